@@ -2,10 +2,11 @@
 
 from .attributes import Continuous, Covariate, Ordinal
 from .base import MAX_ACTORS, MAX_LEVELS, MAX_WAVES, Variable
+from .codes import MISSING, STRUCTURAL_ONE, STRUCTURAL_ZERO, is_tie
 from .constants import Constants
 from .descriptives import Description, describe
 from .dyadic import DyadicCovariate
-from .network import MISSING, STRUCTURAL_ONE, STRUCTURAL_ZERO, Network
+from .network import Network
 from .panel import Data
 from .presence import Presence
 from .suitability import Finding, Suitability, suitability
@@ -34,6 +35,7 @@ __all__ = [
     "cut_into_levels",
     "describe",
     "dummy_code",
+    "is_tie",
     "suitability",
     "transform",
 ]

@@ -6,8 +6,9 @@ from math import nan
 import numpy as np
 
 from .attributes import ActorVariable, Covariate, Ordinal
+from .codes import MISSING, STRUCTURAL_ONE
 from .dyadic import DyadicCovariate
-from .network import MISSING, STRUCTURAL_ONE, Network
+from .network import Network
 
 
 @dataclass(frozen=True)

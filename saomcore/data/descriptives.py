@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .network import MISSING, STRUCTURAL_ONE, STRUCTURAL_ZERO
+from .codes import MISSING, STRUCTURAL_ONE, STRUCTURAL_ZERO
 from .panel import Data
 
 _ROWS_AT_ONCE = 512

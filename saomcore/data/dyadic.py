@@ -8,7 +8,7 @@ import pandas as pd
 
 from .base import Variable, as_numbers, check_size, kept_columns, optional_number
 from .ids import Ids, as_ids, positions, square_ids
-from .network import is_sparse
+from .waves import is_sparse
 
 
 class DyadicCovariate(Variable):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .attributes import ActorVariable, Ordinal
-from .network import MISSING
+from .codes import MISSING
 from .presence import Presence
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from .attributes import ActorVariable, Continuous, Covariate, Ordinal
 from .base import Frozen, Variable, read_only
+from .codes import STRUCTURAL_ZERO
 from .constants import (
     Constants,
     actor_constants,
@@ -23,7 +24,7 @@ from .dyadic import DyadicCovariate
 from .filling import fill_behaviour, fill_ties, recode_absent, with_imputed
 from .ids import as_ids, listing
 from .matching import count_waves, match_actors
-from .network import STRUCTURAL_ZERO, Network
+from .network import Network
 from .presence import Presence
 
 Kind = TypeVar("Kind", bound=Variable)

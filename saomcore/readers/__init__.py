@@ -1,4 +1,9 @@
-"""Reading the files that people have: `read_tables`, then `build_data`, or a shortcut for one variable."""
+"""Reading the files that people have: `read_tables`, then `build_data`, or a shortcut for one variable.
+
+`sources` loads bytes, `formats` turns them into sheets, and `layouts` cuts each sheet into pieces.
+`inspection` wraps each piece in a `Table`, whose waves and role `guessing` proposes. Once the user has
+chosen, `codes` turns cells into numbers, `variables` tables into a variable, and `building` those into data.
+"""
 
 from .building import build_data
 from .classic import CLASSICS, Classic, find_classics, load_classic

@@ -6,7 +6,7 @@ import os
 import tempfile
 import urllib.request
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -14,23 +14,24 @@ import numpy as np
 
 from ..data import Continuous, Covariate, Data, Ordinal
 from ..data.ids import listing
-from .building import actor_frame, make_dyadic, make_network, make_presence
 from .inspection import read_tables
 from .sources import MAX_UPLOAD_BYTES, Budget, Sources, load
 from .table import Table
+from .variables import actor_frame, make_dyadic, make_network, make_presence
 
 SIENA_SITE = "https://www.stats.ox.ac.uk/~snijders/siena/"
 _TIMEOUT_SECONDS = 30
-_GLASGOW_CREDIT = "Teenage Friends and Lifestyle Study, by Lynn Michell and Patrick West."
 
 
 @dataclass(frozen=True)
 class Classic:
-    """A data set that `load_classic` knows, and the archive that holds it."""
+    """A data set that `load_classic` knows, the archive that holds it, and a file that gives it away."""
 
     title: str
     credit: str
     archive: str
+    telltale: str
+    build: Callable[["_Archive"], Data] = field(repr=False)
 
 
 class _Archive:
@@ -125,33 +126,38 @@ def _van_de_bunt(archive: _Archive) -> Data:
     )
 
 
+_GLASGOW = (
+    "Teenage Friends and Lifestyle Study, by Lynn Michell and Patrick West.",
+    "Glasgow_data.zip",
+    "Glasgow-friendship.RData",
+)
 CLASSICS = {
-    "glasgow": Classic("Glasgow: the 129 pupils present at all waves", _GLASGOW_CREDIT, "Glasgow_data.zip"),
-    "glasgow160": Classic("Glasgow: all 160 pupils", _GLASGOW_CREDIT, "Glasgow_data.zip"),
-    "s50": Classic("s50: 50 girls of the Glasgow study", _GLASGOW_CREDIT, "s50_data.zip"),
-    "knecht": Classic("Knecht: Dutch school class 12b", "Collected by Andrea Knecht.", "klas12b.zip"),
-    "vandebunt": Classic("Van de Bunt: 32 freshmen", "Collected by Gerhard van de Bunt.", "vdBunt_data.zip"),
-}
-_BUILDERS: dict[str, Callable[[_Archive], Data]] = {
-    "glasgow": _glasgow,
-    "glasgow160": _glasgow160,
-    "s50": _s50,
-    "knecht": _knecht,
-    "vandebunt": _van_de_bunt,
-}
-_TELLTALES = {
-    "glasgow": "Glasgow-friendship.RData",
-    "glasgow160": "Glasgow-friendship.RData",
-    "s50": "s50-network1.dat",
-    "knecht": "klas12b-net-1.dat",
-    "vandebunt": "VRND32T0.DAT",
+    "glasgow": Classic("Glasgow: the 129 pupils present at all waves", *_GLASGOW, _glasgow),
+    "glasgow160": Classic("Glasgow: all 160 pupils", *_GLASGOW, _glasgow160),
+    "s50": Classic(
+        "s50: 50 girls of the Glasgow study", _GLASGOW[0], "s50_data.zip", "s50-network1.dat", _s50
+    ),
+    "knecht": Classic(
+        "Knecht: Dutch school class 12b",
+        "Collected by Andrea Knecht.",
+        "klas12b.zip",
+        "klas12b-net-1.dat",
+        _knecht,
+    ),
+    "vandebunt": Classic(
+        "Van de Bunt: 32 freshmen",
+        "Collected by Gerhard van de Bunt.",
+        "vdBunt_data.zip",
+        "VRND32T0.DAT",
+        _van_de_bunt,
+    ),
 }
 
 
 def find_classics(files: Sources) -> list[str]:
     """The names of the classic data sets that these files seem to hold."""
     archive = _Archive(files)
-    return [name for name, telltale in _TELLTALES.items() if telltale in archive]
+    return [name for name, classic in CLASSICS.items() if classic.telltale in archive]
 
 
 def load_classic(
@@ -173,19 +179,19 @@ def load_classic(
     key = "".join(filter(str.isalnum, str(name).lower())).removesuffix("129")
     if key not in CLASSICS:
         raise ValueError(f"There is no classic data set {name!r}. There are {listing(CLASSICS)}.")
-    classic, build = CLASSICS[key], _BUILDERS[key]
+    classic = CLASSICS[key]
     if archive is not None:
-        data = build(_Archive(archive))
+        data = classic.build(_Archive(archive))
     else:
         from platformdirs import user_cache_path
 
         kept = (user_cache_path("saomlab") if cache is None else Path(cache)) / classic.archive
         if kept.exists():
-            data = build(_Archive(kept))
+            data = classic.build(_Archive(kept))
         else:
             content = _fetch(f"{site.rstrip('/')}/{classic.archive}")
             # Only what could be read is kept, so that an error page never passes for the archive.
-            data = build(_Archive((classic.archive, content)))
+            data = classic.build(_Archive((classic.archive, content)))
             _keep(kept, content)
     return data.described(title=classic.title, credit=f"{classic.credit} Distributed at {SIENA_SITE}")
 

@@ -8,11 +8,11 @@ import pandas as pd
 
 from ..data import DyadicCovariate, Network, Presence
 from ..data.ids import listing
-from .building import actor_frame, make_dyadic, make_network, make_presence, with_notes
 from .inspection import inspect
 from .layouts import PAIR_LAYOUTS
 from .sources import Sources, listed
 from .table import CODE_KINDS, Code, Table
+from .variables import actor_frame, make_dyadic, make_network, make_presence, with_notes
 
 
 def read_network(

@@ -93,13 +93,8 @@ class Table:
         for cell in used[np.argsort(grid.numbers[used], kind="stable")]:
             same = grid.cells == cell
             count = np.count_nonzero(same) - (np.trace(same) if self.layout == "matrix" else 0)
-            code = (
-                "NA"
-                if grid.missing[cell]
-                else grid.labels[cell]
-                if grid.text[cell]
-                else float(grid.numbers[cell])
-            )
+            value = grid.labels[cell] if grid.text[cell] else float(grid.numbers[cell])
+            code = "NA" if grid.missing[cell] else value
             if count:
                 found[code] = found.get(code, 0) + int(count)
         return found
@@ -167,6 +162,13 @@ class Table:
             )
             for at, name in enumerate(names)
         ]
+
+
+def piece_of(table: Table) -> Piece:
+    """The cells of a table. If it could not be read, the error says why."""
+    if table.piece is None:
+        raise ValueError(table.problem or f"{table.file}: {table.how}.")
+    return table.piece
 
 
 def variable_name(text: str) -> str:

@@ -6,8 +6,8 @@ import warnings
 import zipfile
 from functools import reduce
 
-from .grid import MAX_CELLS, Grid, Sheet, cell_text
-from .sources import Budget, read_member
+from ..grid import MAX_CELLS, Grid, Sheet, cell_text
+from ..sources import Budget, read_member
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 

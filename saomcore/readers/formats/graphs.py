@@ -4,9 +4,9 @@ import io
 import re
 from typing import Any
 
-from ..data.base import check_size
-from ..data.ids import Ids, as_ids, numbered
-from .grid import Grid, Sheet, cell_text
+from ...data.base import check_size
+from ...data.ids import Ids, as_ids, numbered
+from ..grid import Grid, Sheet, cell_text
 
 _HEADER = ("source", "target", "value")
 _UNDIRECTED = "Undirected edges were read as ties in both directions."

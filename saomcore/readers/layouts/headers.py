@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .grid import BLANK, Grid, Sheet
+from ..grid import BLANK, Grid, Sheet
 
 _ID = r"(id|name|nr|no|number|code)"
 _WORDS = {
@@ -64,6 +64,7 @@ def _names_columns(grid: Grid, row: int) -> bool:
 
 
 def _without_titles(grid: Grid) -> tuple[Grid, list[str]]:
+    """The grid without the titles above it and the remarks below, and a note for each."""
     extents = grid.extents()
     usual = int(np.bincount(extents[len(extents) // 2 :]).argmax())
     regular = np.mean(extents[len(extents) // 2 :] == usual) >= 0.75
@@ -136,6 +137,7 @@ def _lacks_corner(grid: Grid) -> bool:
 
 
 def _has_header(grid: Grid) -> bool:
+    """Whether the first row names the columns. The rules run from the surest sign to the weakest."""
     rows, columns = grid.shape
     top, body = grid.cells[0], grid.cells[1:]
     if _names_columns(grid, 0):
@@ -143,22 +145,27 @@ def _has_header(grid: Grid) -> bool:
     if rows == 1:
         return False
     sample = body[:200]
+    # Words above a column of numbers.
     if (grid.text[top] & (grid.text[sample].mean(axis=0) < 0.5) & ~grid.missing[sample].all(axis=0)).any():
         # One stray word in a row of numbers is a fault to report, not a header.
         stray = grid.text[top].sum() == 1 and columns > 3 and not distinct(top)
         if not stray and not np.isin(top[grid.text[top]], sample).any():
             return True
+    # A matrix whose first row and first column hold the same ids.
     if rows == columns > 2 and np.isnan(grid.numbers[top[0]]) and distinct(top[1:]):
         whole = not (grid.numbers[top[1:]] % 1 > 0).any()
         gapped = grid.missing[grid.cells.diagonal()].all() and not counts_up(grid.numbers[top[1:]])
         if whole and set(top[1:]) == set(body[:, 0]) and not (gapped and not grid.text[top[1:]].all()):
             return True
+    # An empty corner above row names.
     if top[0] == BLANK and columns > 2 and body[:, 0].all() and distinct(body[:, 0]) and distinct(top):
         return counts_up(grid.numbers[top[1:]]) or (
             grid.text[top[1:]].all() or len(np.unique(sample[:, 1:])) < 6
         )
+    # One row too many for a square matrix.
     if rows == columns + 1 and columns > 2 and distinct(top) and top.all():
         return grid.text[top].all() or (columns > 4 and not (grid.numbers[top] % 1 > 0).any())
+    # Words that never recur, above rows of other words.
     if grid.text[top[top != BLANK]].all() and rows > 5 and not np.isin(top[top != BLANK], body).any():
         recurring = np.bincount(body.ravel())[body] > 1
         if (recurring & (body != BLANK)).any(axis=1).mean() > 0.5 and np.isin(body[:, 1:2], body[:, 0]).any():

@@ -5,7 +5,7 @@ import io
 import math
 import re
 
-from .grid import Grid, Sheet
+from ..grid import Grid, Sheet
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "blanks"}

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.base import MAX_WAVES, check_size
-from .grid import Grid, Sheet, cell_text
-from .sources import Budget
+from ...data.base import MAX_WAVES, check_size
+from ..grid import Grid, Sheet, cell_text
+from ..sources import Budget
 
 SUFFIXES = (".rdata", ".rda", ".rds")
 _PACKED: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}

@@ -1,0 +1,99 @@
+"""The codes of a network's cells, and how the user's codes become them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .base import as_numbers
+from .ids import Ids, as_id, listing
+from .waves import EdgeList, is_sparse
+
+MISSING = -1
+STRUCTURAL_ZERO = 10
+STRUCTURAL_ONE = 11
+
+_UNDECLARED = -2
+_CELLS_AT_ONCE = 1 << 20
+_MEANINGS = {
+    "tie": (1, {1}),
+    "no_tie": (0, {0}),
+    "missing": (MISSING, set()),
+    "absent": (STRUCTURAL_ZERO, {10}),
+    "forced": (STRUCTURAL_ONE, {11}),
+}
+
+
+def is_tie(codes: np.ndarray) -> np.ndarray:
+    return (codes == 1) | (codes == STRUCTURAL_ONE)
+
+
+def make_coding(**declared: Any) -> dict[float, int]:
+    """User's code -> ours. A declared code wins over a default one."""
+    lists = {
+        name: set(as_numbers(list(codes) if isinstance(codes, Iterable) else [codes], f"`{name}`").tolist())
+        for name, codes in declared.items()
+    }
+    defaults = [name for name in lists if lists[name] == _MEANINGS[name][1]]
+    owner = {code: name for name in defaults for code in lists[name]}
+    for name in (name for name in lists if name not in defaults):
+        for code in lists[name]:
+            if code in owner and owner[code] not in defaults:
+                raise ValueError(f"The code {code:g} is declared both as `{owner[code]}` and as `{name}`.")
+            owner[code] = name
+    return {code: _MEANINGS[name][0] for code, name in owner.items()}
+
+
+def _recode(values: np.ndarray, coding: dict[float, int]) -> np.ndarray:
+    codes = np.full(values.shape, _UNDECLARED, dtype=np.int8)
+    for value, code in coding.items():
+        codes[values == value] = code
+    codes[np.isnan(values)] = MISSING
+    return codes
+
+
+def _undeclared(value: float, number: int, row: int, column: int, ids: Ids | None) -> ValueError:
+    pair = f" (from {ids[row]!r} to {ids[column]!r})" if ids else ""
+    code = as_id(value)
+    return ValueError(
+        f"Wave {number}, row {row + 1}, column {column + 1}{pair} holds {code}, which is not a declared "
+        f"code. Declare it as a tie, no tie, missing or absent: tie=(1, {code}), no_tie=(0, {code}), "
+        f"missing=({code},) or absent=({code},)."
+    )
+
+
+def write_matrix(out: np.ndarray, wave: Any, ids: Ids | None, coding: dict[float, int], number: int) -> None:
+    size = len(out)
+    step = max(1, _CELLS_AT_ONCE // size)
+    rows_of = wave.tocsr() if is_sparse(wave) else wave.iloc if isinstance(wave, pd.DataFrame) else wave
+    for start in range(0, size, step):
+        block = rows_of[start : start + step]
+        what = f"wave {number}" + (f" (counting from row {start + 1})" if start else "")
+        values = block.toarray() if is_sparse(block) else block
+        if type(values) is not np.ndarray or values.dtype.kind not in "iuf":
+            values = as_numbers(values, what)
+        codes = out[start : start + step] = _recode(values, coding)
+        np.fill_diagonal(codes[:, start:], 0)
+        if codes.min() == _UNDECLARED:
+            row, column = divmod(int(codes.argmin()), size)
+            raise _undeclared(values[row, column], number, start + row, column, ids)
+
+
+def write_edges(out: np.ndarray, wave: EdgeList, ids: Ids, coding: dict[float, int], number: int) -> None:
+    place = {name: at for at, name in enumerate(ids)}
+    if unknown := [name for name in wave.nodes if name not in place]:
+        raise ValueError(f"Wave {number} names ids that are not among the actors: {listing(unknown)}.")
+    at = np.array([place[name] for name in wave.nodes], dtype=np.intp)
+    rows, columns = at[wave.senders], at[wave.receivers]
+    if wave.values is None:
+        out[rows, columns] = 1
+        return
+    codes = out[rows, columns] = _recode(wave.values, coding)
+    for edge in np.flatnonzero((codes == _UNDECLARED) & (rows != columns))[:1]:
+        raise _undeclared(wave.values[edge], number, rows[edge], columns[edge], ids)
+    for edge in np.flatnonzero((out[rows, columns] != codes) & (rows != columns))[:1]:
+        raise ValueError(
+            f"Wave {number} lists the pair from {ids[rows[edge]]!r} to {ids[columns[edge]]!r} "
+            "more than once, with values that disagree."
+        )
