@@ -29,6 +29,16 @@ def is_tie(codes: np.ndarray) -> np.ndarray:
     return (codes == 1) | (codes == STRUCTURAL_ONE)
 
 
+def pairs_of(cells: np.ndarray) -> np.ndarray:
+    """(pairs, 2): the sender and receiver of each true cell, in rising order. Far quicker than `argwhere`."""
+    return np.column_stack(np.divmod(np.flatnonzero(cells), len(cells)))
+
+
+def column_counts(cells: np.ndarray) -> np.ndarray:
+    """The true cells in each column. Adding in 16 bits, which hold any count of actors, is the quick way."""
+    return cells.sum(axis=0, dtype=np.uint16).astype(np.int64)
+
+
 def make_coding(**declared: Any) -> dict[float, int]:
     """User's code -> ours. A declared code wins over a default one."""
     lists = {
@@ -46,10 +56,15 @@ def make_coding(**declared: Any) -> dict[float, int]:
 
 
 def _recode(values: np.ndarray, coding: dict[float, int]) -> np.ndarray:
-    codes = np.full(values.shape, _UNDECLARED, dtype=np.int8)
+    codes = np.full(values.shape, coding.get(0, _UNDECLARED), dtype=np.int8)
+    # Nearly all cells are 0, so only the others are looked at for each code.
+    places = np.flatnonzero(values != 0)
+    others = values.ravel()[places]
+    own = np.full(len(places), _UNDECLARED, dtype=np.int8)
     for value, code in coding.items():
-        codes[values == value] = code
-    codes[np.isnan(values)] = MISSING
+        own[others == value] = code
+    own[np.isnan(others)] = MISSING
+    codes.ravel()[places] = own
     return codes
 
 

@@ -6,7 +6,7 @@ from math import nan
 import numpy as np
 
 from .attributes import ActorVariable, Covariate, Ordinal
-from .codes import MISSING, STRUCTURAL_ONE
+from .codes import MISSING, column_counts, is_tie
 from .dyadic import DyadicCovariate
 from .network import Network
 
@@ -37,8 +37,8 @@ def network_constants(network: Network) -> Constants:
         return Constants(balance_mean=network.balance_mean)
     unlike = pairs = 0
     for wave in network.codes[starts(network.n_waves)]:
-        observed = (wave != MISSING).sum(axis=0) - 1
-        ones = ((wave == 1) | (wave == STRUCTURAL_ONE)).sum(axis=0)
+        observed = len(wave) - 1 - column_counts(wave == MISSING)
+        ones = column_counts(is_tie(wave))
         unlike += 2 * int(ones @ (observed - ones))
         pairs += int(observed @ (observed - 1))
     return Constants(balance_mean=unlike / pairs if pairs else 0.0)

@@ -12,7 +12,7 @@ import numpy as np
 
 MAX_PROJECT_BYTES = 4 * 1024**3
 CONTENTS = "project.json"
-CODES, NUMBERS = np.dtype("i1"), np.dtype("<f8")
+WHOLE_NUMBERS, NUMBERS = np.dtype("<i4"), np.dtype("<f8")
 
 _MAX_CONTENTS_BYTES = 64 * 1024**2
 _WORDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
@@ -69,7 +69,7 @@ def checksum(document: object) -> str:
 
 
 def _array_name(array: np.ndarray) -> str:
-    digest = hashlib.sha256(f"{array.dtype.str}{array.shape}".encode())
+    digest = hashlib.sha256(" ".join([array.dtype.str, *map(str, array.shape)]).encode())
     digest.update(array.reshape(-1).view(np.uint8).data)
     return f"arrays/{digest.hexdigest()[:32]}.npy"
 
@@ -81,8 +81,11 @@ class Budget:
         self.spent = 0
 
     def spend(self, size: int) -> None:
+        self.check(size)
         self.spent += size
-        if self.spent > MAX_PROJECT_BYTES:
+
+    def check(self, size: int) -> None:
+        if self.spent + size > MAX_PROJECT_BYTES:
             raise ValueError(
                 f"Unpacked, the project takes more than the limit of {MAX_PROJECT_BYTES / 1024**3:g} GB. "
                 "Keep fewer fits in one project."

@@ -16,7 +16,8 @@ from saomcore.data import (
     Presence,
     Variable,
 )
-from saomcore.export.archive import CODES, Reader, Writer, checksum, field, part, texts
+from saomcore.export.archive import Reader, Writer, checksum, field, part, texts
+from saomcore.export.network_records import read_waves, wave_record
 
 _KINDS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "network": (Network, ("balance_mean",)),
@@ -41,7 +42,8 @@ def _variable_record(name: str, variable: Any, writer: Writer) -> dict[str, Any]
     if isinstance(variable, Presence):
         record["intervals"] = variable.intervals
     elif isinstance(variable, Network):
-        record["values"] = writer.array(variable.codes, CODES)
+        record["n_actors"] = variable.n_actors
+        record["waves"] = [wave_record(codes, writer) for codes in variable.codes]
     else:
         record["values"] = writer.array(variable.values)
     if getattr(variable, "imputed", None) is not None:
@@ -86,7 +88,7 @@ def _read_variable(record: dict[str, Any], actors: list[str] | None, reader: Rea
     if build is Presence:
         values = field(record, "intervals", list)
     elif build is Network:
-        values = reader.array(record, "values", None, None, None, dtype=CODES)
+        values = read_waves(record, reader)
         options["missing"] = MISSING
     else:
         values = reader.array(record, "values", *[None] * (3 if build is DyadicCovariate else 2))

@@ -1,6 +1,7 @@
 """Models and fits as JSON records, and back."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, cast, get_args
 
 import numpy as np
@@ -15,6 +16,10 @@ from saomcore.model import SAOM
 from saomcore.plan.parameters import checked_values
 from saomcore.simulate.batch import checked_seed
 from saomcore.simulate.runs import Runs
+
+_NOT_BORNE_OUT = (
+    "It was saved as converged, but its runs do not meet the limits of convergence. Fit it again."
+)
 
 
 def model_bytes(data: Data, periods: int | None) -> int:
@@ -151,6 +156,7 @@ def read_fit(
     fit = Fit(**parts, history=history)
     if fit.converged:
         model.design.theta(fit.params)
+        # A later version may judge more strictly, and that must not cost the user the whole project.
         if not _is_borne_out(fit):
-            raise ValueError("It is marked as converged, but its runs say that it is not")
+            return replace(fit, failure=_NOT_BORNE_OUT)
     return fit

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from dataclasses import field as default
+from importlib import metadata
 from numbers import Integral
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -95,6 +96,7 @@ class Project:
             fits[name] = {"model": place} | fit_record(fit, *sources, writer)
         contents = {
             "format": PROJECT_FORMAT,
+            "saved_by": f"SAOM Lab {metadata.version('saomlab')}",
             "title": self.title,
             "data": 0 if current else None,
             "models": {name: models.index(model) for name, model in self.models.items()},

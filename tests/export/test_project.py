@@ -8,10 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 import saomcore as sc
 from saomcore.export import archive
 from tests.export.same import assert_same, assert_same_data, assert_same_fit
+
+FORMAT_1 = Path(__file__).with_name("format1.saomlab")
 
 
 def every_option():
@@ -38,6 +43,19 @@ def every_option():
         near=sc.DyadicCovariate(pairs, centre=False, mean=2),
         here=sc.Presence([[1, 2], [1, 1.2, 1.7, 2], [], [1, 1.5]], option=2),
     ).described(title="All", credit="Made up", simulated=True, true_params={"ties: density": -1 / 3})
+
+
+def classes_with_gaps(actors, size=10):
+    """Structural zeros between shuffled classes, some absent, some not answering, some both in turn."""
+    rng = np.random.default_rng(actors)
+    group, waves = rng.permutation(actors) // size, []
+    for _ in range(2):
+        wave = np.where(group[:, None] == group, rng.random((actors, actors)) < 3 / size, 10).astype(np.int8)
+        silent, absent = rng.random((2, actors)) < 0.1
+        wave[silent[:, None] & (wave != 10)] = sc.MISSING
+        wave[absent] = wave[:, absent] = 10
+        waves.append(wave)
+    return sc.Data(ties=sc.Network(waves, missing=sc.MISSING))
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +107,37 @@ def test_every_option_of_every_variable_comes_back(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["a.saomlab"]
 
 
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    st.integers(2, 7).flatmap(
+        lambda n: arrays(np.int8, (2, n, n), elements=st.sampled_from([0, 1, -1, 10, 11]))
+    )
+)
+def test_any_network_comes_back(codes):
+    data = sc.Data(ties=sc.Network(codes, missing=sc.MISSING))
+    assert_same_data(sc.open_project(sc.Project(data).to_bytes()).data, data)
+
+
+@pytest.mark.parametrize("classes", [1, 2, 50])
+def test_a_saved_network_grows_with_its_ties(classes):
+    data = classes_with_gaps(1000, 1000 // classes)
+    content = sc.Project(data).to_bytes()
+    assert_same_data(sc.open_project(content).data, data)
+    ties = np.count_nonzero(data["ties"].codes == 1)
+    assert sum(map(len, members(content).values())) < 50 * ties
+
+
+@pytest.mark.parametrize(("row", "value"), [(0, -1), (1, 40), (2, 257), (2, 5)])
+def test_a_cell_that_cannot_be_is_refused(saved, row, value):
+    files, path = members(saved), ["datasets", 0, "variables", 0, "waves", 0, "cells"]
+    cells = np.load(io.BytesIO(files[contents_of(saved)["datasets"][0]["variables"][0]["waves"][0]["cells"]]))
+    cells[row, 0] = value
+    name = archive.Writer().array(cells, archive.WHOLE_NUMBERS)
+    np.save(stream := io.BytesIO(), cells)
+    with pytest.raises(ValueError, match=r"variable 'friendship'.*(does not exist|not a declared code)"):
+        sc.open_project(edited(packed(files | {name: stream.getvalue()}), path, name))
+
+
 def test_fits_come_back_with_the_data_that_they_were_made_on(saved, study, fit, failed):
     project = sc.open_project(saved)
     assert_same_data(project.data, study)
@@ -121,14 +170,25 @@ def test_other_kinds_of_fits_and_models(study, fit, odd_fit):
 
 
 def test_a_file_of_format_1_opens():
-    project = sc.open_project(Path(__file__).with_name("format1.saomlab"))
+    project = sc.open_project(FORMAT_1)
     assert_same_data(project.models["every option"].data, every_option())
+    codes = project.models["classes"].data["ties"].codes
+    assert np.unique(codes, return_counts=True)[1].tolist() == [36, 368, 108, 1288]
     assert project.data.simulated and project.seeds == {"simulation": 7}
-    good, bad = project.fits["reciprocity"], project.fits["collinear"]
-    assert good.converged and not bad.converged
+    assert project.fit_options == {"reciprocity": {"fixed": {"friendship: recip": 1.5}, "conditional": True}}
+    verdicts = {name: fit.converged for name, fit in project.fits.items()}
+    assert verdicts == {"reciprocity": True, "conditional": True, "collinear": False, "no runs": False}
     # These were stored, so they hold whatever becomes of the engine's random numbers.
-    np.testing.assert_allclose(good.params, [3.666555, -1.374062, 1.699871], atol=1e-6)
-    np.testing.assert_allclose(good.bse, [0.612026, 0.16008, 0.294051], atol=1e-6)
+    good = project.fits["reciprocity"]
+    np.testing.assert_allclose(good.params, [3.648807, -1.38026, 1.702227], atol=1e-6)
+    np.testing.assert_allclose(good.bse, [0.642898, 0.160834, 0.296739], atol=1e-6)
+    np.testing.assert_allclose(project.fits["conditional"].params, [3.619498, -1.311538, 1.5], atol=1e-6)
+
+
+def test_what_is_saved_today_is_still_format_1():
+    """If this fails, raise PROJECT_FORMAT and keep reading the old file. Never write the file anew."""
+    then, now = contents_of(FORMAT_1.read_bytes()), contents_of(sc.open_project(FORMAT_1).to_bytes())
+    assert now | {"saved_by": then["saved_by"]} == then
 
 
 @pytest.mark.parametrize(
@@ -150,6 +210,8 @@ def test_a_file_of_format_1_opens():
         (["datasets", 0, "variables", 4, "options", "limits"], [0, 1], "variable 'mood'.*outside"),
         (["datasets", 0, "variables", 1, "values"], "../../x.npy", "variable 'age'.*missing"),
         (["datasets", 0, "variables", 1, "options", "mean"], 3, "fit 'good'.*changed"),
+        (["datasets", 0, "variables", 0, "n_actors"], 10**6, "variable 'friendship'.*limit"),
+        (["datasets", 0, "variables", 0, "n_actors"], 39, "variable 'friendship'.*shape"),
         (["datasets", 0, "actors"], ["a", "b"], "variable 'friendship'.*2 actor ids"),
         (["fits", "bad", "failure"], None, "fit 'bad'.*changed"),
         (["fits", "good", "fixed"], {"friendship: recip": 1}, "fit 'good'.*changed"),
@@ -163,10 +225,12 @@ def test_an_edit_is_named(saved, path, value, message):
 def test_convergence_is_judged_again_from_the_runs(fit, failed):
     shifted = dataclasses.replace(fit.runs, period_statistics=fit.runs.period_statistics + 5)
     for claim in [{"runs": shifted}, {"runs": None}, {"least_runs": 10**5}]:
-        with pytest.raises(ValueError, match=r"fit 'claim'.*marked as converged"):
-            sc.open_project(sc.Project(fits={"claim": dataclasses.replace(fit, **claim)}).to_bytes())
-    with pytest.raises(ValueError, match="marked as converged"):
-        sc.open_project(sc.Project(fits={"claim": dataclasses.replace(failed, failure=None)}).to_bytes())
+        fits = {
+            "claim": dataclasses.replace(fit, **claim),
+            "no failure": dataclasses.replace(failed, failure=None),
+        }
+        for opened in sc.open_project(sc.Project(fits=fits).to_bytes()).fits.values():
+            assert "saved as converged" in opened.failure and opened.bse.isna().all()
 
 
 @pytest.mark.parametrize("array", [np.full(5, 9.0), np.array([print], dtype=object), np.zeros(5, np.float32)])
