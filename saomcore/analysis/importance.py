@@ -58,7 +58,8 @@ def relative_importance(
     """Each term's share in the choices that actors make in the network and in ordinal behaviours.
 
     A term's importance for an actor is how far their choice probabilities move when its weight is set to 0.
-    `source` is a fit, or a model with its weights as `params`. Nothing is simulated.
+    `source` is a fit, or a model with its weights as `params`. Nothing is simulated. Ties that are missing at
+    either end of a period count as absent, and missing behaviour has its filled-in value.
     """
     estimates = Estimates.of(source, params)
     model, actors = estimates.model, estimates.model.data.n_actors

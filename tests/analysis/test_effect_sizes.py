@@ -81,9 +81,14 @@ def test_intervals_follow_from_the_covariance():
     np.testing.assert_allclose(ratios[["lower", "upper"]], np.exp(fit.conf_int().loc[ratios.index]))
 
 
+def with_weights(data):
+    model = sc.SAOM([NETWORK, MOOD], data)
+    weights = [3, 5, -2.3, 2, 0.16, 0.8, 0.9, 0.85, 1, 0.15, -0.13, 0.9]
+    return model, dict(zip(model.labels, weights, strict=True))
+
+
 def test_importance_and_entropy_agree_with_rsiena():
-    model = sc.SAOM([NETWORK, MOOD], panel("complete40"))
-    params = dict(zip(model.labels, [3, 5, -2.3, 2, 0.16, 0.8, 0.9, 0.85, 1, 0.15, -0.13, 0.9], strict=True))
+    model, params = with_weights(panel("complete40"))
     shares = [
         [0.39991581, 0.25395126, 0.05073643, 0.22496825, 0.07042825, 0.2094856, 0.3003749, 0.4901396],
         [0.40578266, 0.26787208, 0.06000708, 0.20682419, 0.05951399, 0.1937808, 0.2562394, 0.5499798],
@@ -91,6 +96,31 @@ def test_importance_and_entropy_agree_with_rsiena():
     np.testing.assert_allclose(sc.relative_importance(model, params=params).table.T, shares, atol=1e-6)
     certainty = [[0.2400261, 0.2447568], [0.08066787, 0.08346830]]
     np.testing.assert_allclose(sc.entropy(model, params=params), certainty, atol=1e-6)
+
+
+def test_importance_and_entropy_agree_with_rsiena_where_ties_are_missing():
+    data = panel("gaps40")
+    codes = data["friendship"].codes
+    network = data["friendship"].with_values(np.where(codes == sc.STRUCTURAL_ZERO, 0, codes))
+    model, params = with_weights(data.replace(friendship=network, mood=sc.Ordinal(data.filled("mood"))))
+    importance = sc.relative_importance(model, params=params)
+    shares = [
+        [0.4300031, 0.2025971, 0.0412027, 0.2465005, 0.0796966, 0.2865314, 0.3348626, 0.378606],
+        [0.399995, 0.2508947, 0.0559084, 0.2176489, 0.075553, 0.218412, 0.2780855, 0.5035026],
+    ]
+    np.testing.assert_allclose(importance.table.T, shares, atol=1e-6)
+    np.testing.assert_allclose(
+        importance.entropy, [[0.2348835, 0.2342418], [0.0504748, 0.0810818]], atol=1e-6
+    )
+
+
+def test_importance_with_missing_behaviour_does_not_depend_on_how_levels_are_numbered():
+    data = panel("gaps40")
+    assert np.isnan(data["mood"].values[:, :2]).any()
+    studies = data, data.replace(mood=sc.Ordinal(data["mood"].values + 10))
+    low, high = (sc.relative_importance(model, params=params) for model, params in map(with_weights, studies))
+    np.testing.assert_allclose(low.table, high.table)
+    np.testing.assert_allclose(low.entropy, high.entropy)
 
 
 def test_importance_leaves_out_who_has_no_choice_and_can_be_cancelled():
