@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import sparse
 
-from saomcore.data import STRUCTURAL_ONE, Data
+from saomcore.data import Data
+from saomcore.data.codes import is_tie, pairs_of
 from saomcore.simulate.state import State
 
 _MOST_FOR_ALL_PAIRS = 300
@@ -54,7 +55,7 @@ def _tie_counts(networks: Data | State | Iterable[State | np.ndarray]) -> sparse
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.size:
             raise ValueError(f"Give a list of states or square matrices, but one has shape {matrix.shape}.")
         sizes.add(len(matrix))
-        pairs.append(np.argwhere((matrix == 1) | (matrix == STRUCTURAL_ONE)))
+        pairs.append(pairs_of(is_tie(matrix)))
     if len(sizes) != 1:
         raise ValueError(f"A layout needs networks on the same actors, but the sizes are {sorted(sizes)}.")
     ties = np.concatenate(pairs).astype(np.int32)

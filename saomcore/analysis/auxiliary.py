@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from saomcore.analysis import counts
-from saomcore.data.descriptives import morans_i
+from saomcore.measures import morans_i
 from saomcore.model import SAOM
 from saomcore.simulate.state import State, States
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from saomcore.analysis.counts import overlay
+from saomcore.data.codes import is_tie, pairs_of
 from saomcore.errors import whole_number
 from saomcore.estimate.fit import Fit
 from saomcore.model import SAOM
-from saomcore.plan.waves import is_tie, pairs_of
 from saomcore.primitives.graph import FIXED, FIXED_TIE, MISSING_AT_START, START_TIE, UNOBSERVED
 from saomcore.simulate.batch import MAX_RUNS
 from saomcore.simulate.state import States
@@ -38,7 +38,7 @@ class Mask:
         self._dependent = {equation.variable for equation in model.equations}
         self._ties_change = bool(self._dependent & set(data.networks))
         tie, missing = (FIXED_TIE, UNOBSERVED) if self._ties_change else (START_TIE, MISSING_AT_START)
-        self._given = [pairs_of(cells & (tie | missing) == tie).astype(np.int64) for cells in self._cells]
+        self._given = [pairs_of(cells & (tie | missing) == tie) for cells in self._cells]
         self._counted = {name: counted_actors(model, name) for name in (*data.ordinals, *data.continuous)}
 
     def __call__(self, states: States) -> States:

@@ -2,7 +2,7 @@
 
 from .attributes import Continuous, Covariate, Ordinal
 from .base import MAX_ACTORS, MAX_LEVELS, MAX_WAVES, Variable
-from .codes import MISSING, STRUCTURAL_ONE, STRUCTURAL_ZERO, is_tie
+from .codes import MISSING, STRUCTURAL_ONE, STRUCTURAL_ZERO
 from .constants import Constants
 from .descriptives import Description, describe
 from .dyadic import DyadicCovariate
@@ -35,7 +35,6 @@ __all__ = [
     "cut_into_levels",
     "describe",
     "dummy_code",
-    "is_tie",
     "suitability",
     "transform",
 ]

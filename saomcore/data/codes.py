@@ -39,6 +39,18 @@ def column_counts(cells: np.ndarray) -> np.ndarray:
     return cells.sum(axis=0, dtype=np.uint16).astype(np.int64)
 
 
+def barred_cells(codes: np.ndarray) -> np.ndarray:
+    """The cells of a wave that cannot hold a tie, the diagonal among them."""
+    barred = codes == STRUCTURAL_ZERO
+    np.fill_diagonal(barred, True)
+    return barred
+
+
+def shut_out(barred: np.ndarray) -> np.ndarray:
+    """The actors whose whole row and column are barred, which marks them as absent."""
+    return np.logical_and(barred.all(axis=0), barred.all(axis=1))
+
+
 def make_coding(**declared: Any) -> dict[float, int]:
     """User's code -> ours. A declared code wins over a default one."""
     lists = {

@@ -6,6 +6,7 @@ from math import nan
 import numpy as np
 
 from .attributes import ActorVariable, Covariate, Ordinal
+from .base import Variable
 from .codes import MISSING, column_counts, is_tie
 from .dyadic import DyadicCovariate
 from .network import Network
@@ -32,7 +33,30 @@ def starts(n_waves: int) -> slice:
     return slice(n_waves - 1 or None)
 
 
-def network_constants(network: Network) -> Constants:
+def constants_of(variable: Variable, n_waves: int) -> Constants:
+    if isinstance(variable, Network):
+        return _network_constants(variable)
+    if isinstance(variable, DyadicCovariate):
+        return _dyadic_constants(variable, n_waves)
+    assert isinstance(variable, ActorVariable)
+    return actor_constants(variable, n_waves)
+
+
+def with_given(variable: Variable, constants: Constants) -> Variable:
+    """The variable as if the user had given these constants."""
+    if isinstance(variable, Network):
+        return variable._with(balance_mean=constants.balance_mean)
+    given: dict[str, object] = {"mean": constants.mean} if getattr(variable, "centre", True) else {}
+    if isinstance(variable, ActorVariable):
+        given["similarity_mean"] = constants.similarity_mean
+        if isinstance(variable, Ordinal):
+            given["limits"] = (int(constants.minimum), int(constants.maximum))
+        else:
+            given["range"] = constants.range
+    return variable._with(**given)
+
+
+def _network_constants(network: Network) -> Constants:
     if network.balance_mean is not None:
         return Constants(balance_mean=network.balance_mean)
     unlike = pairs = 0
@@ -77,7 +101,7 @@ def dyad_totals(matrix: np.ndarray) -> tuple[float, int]:
     return float(matrix.sum(where=observed)), int(observed.sum()) - len(matrix)
 
 
-def dyadic_constants(covariate: DyadicCovariate, n_waves: int) -> Constants:
+def _dyadic_constants(covariate: DyadicCovariate, n_waves: int) -> Constants:
     total, count, low, high = 0.0, 0, np.inf, -np.inf
     for matrix in covariate.values[starts(n_waves)]:
         counted = ~np.isnan(matrix)

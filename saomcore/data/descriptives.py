@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .codes import MISSING, STRUCTURAL_ONE, STRUCTURAL_ZERO
+from ..measures import mean_and_sd, morans_i, ratio
+from .codes import MISSING, STRUCTURAL_ZERO, is_tie, pairs_of
 from .panel import Data
 
 _ROWS_AT_ONCE = 512
@@ -105,7 +106,7 @@ def describe(data: Data) -> Description:
     for name, behaviour in behaviours.items():
         for wave, values in enumerate(behaviour.values.T):
             row = behaviour_waves[name, wave + 1] = _summary(values)
-            row["missing among present"] = _ratio(
+            row["missing among present"] = ratio(
                 np.isnan(values[present[:, wave]]).sum(), present[:, wave].sum()
             )
             if ties:
@@ -131,45 +132,31 @@ def describe(data: Data) -> Description:
     )
 
 
-def morans_i(values: np.ndarray, senders: np.ndarray, receivers: np.ndarray) -> float:
-    """Network autocorrelation over the actors whose value is observed; NaN if undefined."""
-    seen = ~np.isnan(values)
-    usable = seen[senders] & seen[receivers]
-    if not usable.any() or np.ptp(values[seen]) == 0:
-        return nan
-    centred = values - values[seen].mean()
-    return float(np.mean(centred[senders[usable]] * centred[receivers[usable]]) / np.mean(centred[seen] ** 2))
-
-
 def _table(rows: dict[Any, dict[Any, Any]], *levels: str) -> pd.DataFrame:
     index = pd.MultiIndex.from_tuples(list(rows), names=["variable", *levels])
     return pd.DataFrame(list(rows.values()), index=index)
-
-
-def _ratio(part: float, whole: float) -> float:
-    return float(part / whole) if whole else nan
 
 
 def _network_wave(codes: np.ndarray, here: np.ndarray) -> tuple[dict[str, float], np.ndarray, np.ndarray]:
     codes = codes.copy()
     codes[~here, :] = codes[:, ~here] = STRUCTURAL_ZERO
     np.fill_diagonal(codes, STRUCTURAL_ZERO)
-    senders, receivers = np.nonzero((codes == 1) | (codes == STRUCTURAL_ONE))
+    senders, receivers = pairs_of(is_tie(codes)).T
     possible = int(np.count_nonzero(codes != STRUCTURAL_ZERO))
     missing = int(np.count_nonzero(codes == MISSING))
     outdegree, indegree = (np.bincount(ends, minlength=len(codes)) for ends in (senders, receivers))
     reverse = codes[receivers, senders]
-    returned = int(np.isin(reverse, (1, STRUCTURAL_ONE)).sum())
+    returned = int(is_tie(reverse).sum())
     row = {
         "present": int(here.sum()),
         "ties": len(senders),
-        "density": _ratio(len(senders), possible - missing),
-        "mean degree": _ratio(len(senders), here.sum()),
+        "density": ratio(len(senders), possible - missing),
+        "mean degree": ratio(len(senders), here.sum()),
         "max outdegree": int(outdegree.max()),
         "max indegree": int(indegree.max()),
         "isolates": int((here & (outdegree + indegree == 0)).sum()),
         "mutual pairs": returned // 2,
-        "reciprocity": _ratio(returned, (reverse != MISSING).sum()),
+        "reciprocity": ratio(returned, (reverse != MISSING).sum()),
         "transitivity": _transitivity(codes, senders, receivers),
         "missing": missing / possible if possible else 0.0,
     }
@@ -177,7 +164,10 @@ def _network_wave(codes: np.ndarray, here: np.ndarray) -> tuple[dict[str, float]
 
 
 def _transitivity(codes: np.ndarray, senders: np.ndarray, receivers: np.ndarray) -> float:
-    """The share of two-paths i -> h -> j that i -> j closes, among those where that cell is observed."""
+    """The share of two-paths i -> h -> j that i -> j closes, among those where that cell is observed.
+
+    A matrix product, since the loop that measures simulated states would be slow without the compiler.
+    """
     from scipy import sparse
 
     size = len(codes)
@@ -189,8 +179,8 @@ def _transitivity(codes: np.ndarray, senders: np.ndarray, receivers: np.ndarray)
         counts = sparse.coo_array(ties[start : start + _ROWS_AT_ONCE] @ ties)
         closing = codes[counts.row + start, counts.col]
         paths += counts.data[(closing != MISSING) & (counts.row + start != counts.col)].sum(dtype=float)
-        closed += counts.data[(closing == 1) | (closing == STRUCTURAL_ONE)].sum(dtype=float)
-    return _ratio(closed, paths)
+        closed += counts.data[is_tie(closing)].sum(dtype=float)
+    return ratio(closed, paths)
 
 
 def _network_period(before: np.ndarray, after: np.ndarray) -> dict[str, float]:
@@ -204,17 +194,18 @@ def _network_period(before: np.ndarray, after: np.ndarray) -> dict[str, float]:
         "1 → 1": kept,
         "left out": before.size - absent - created - dropped - kept,
         "changes": created + dropped,
-        "Jaccard": _ratio(kept, created + dropped + kept),
+        "Jaccard": ratio(kept, created + dropped + kept),
     }
 
 
 def _summary(values: np.ndarray) -> dict[str, float]:
     seen = values[~np.isnan(values)]
+    mean, sd = mean_and_sd(seen)
     return {
         "observed": seen.size,
         "missing": 1 - seen.size / values.size if values.size else 0.0,
-        "mean": seen.mean() if seen.size else nan,
-        "sd": seen.std(ddof=1) if seen.size > 1 else nan,
+        "mean": mean,
+        "sd": sd,
         "minimum": seen.min() if seen.size else nan,
         "maximum": seen.max() if seen.size else nan,
     }

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from .attributes import ActorVariable, Ordinal
+from .attributes import ActorVariable, Covariate, Ordinal
 from .codes import MISSING
+from .constants import constants_of, covariate_mean, dyad_totals
+from .dyadic import DyadicCovariate
 from .presence import Presence
 
 
@@ -41,7 +43,27 @@ def fill_ties(codes: np.ndarray) -> np.ndarray:
     return filled
 
 
-def fill_behaviour(variable: ActorVariable) -> np.ndarray:
+def fill_values(variable: ActorVariable | DyadicCovariate, n_waves: int) -> np.ndarray:
+    missing = np.isnan(variable.values)
+    if not missing.any():
+        return variable.values
+    if isinstance(variable, DyadicCovariate):
+        # A constant covariate's missing cell contributes nothing; a changing one's is the period's mean.
+        means = np.full(len(missing), constants_of(variable, n_waves).mean)
+        for at, (total, count) in enumerate(map(dyad_totals, variable.values)):
+            if count and len(means) > 1:
+                means[at] = total / count
+        return np.where(missing, means[:, None, None], variable.values)
+    if isinstance(variable, Covariate):
+        filled = np.where(missing, covariate_mean(variable, n_waves), variable.values)
+    else:
+        filled = _fill_behaviour(variable)
+    if variable.imputed is None:
+        return filled
+    return np.where(missing & ~np.isnan(variable.imputed), variable.imputed, filled)
+
+
+def _fill_behaviour(variable: ActorVariable) -> np.ndarray:
     """The latest earlier value, else the next later one, else the wave's mode or median."""
     values = variable.values
     filled = np.array(pd.DataFrame(values).ffill(axis=1).bfill(axis=1), order="C")
@@ -54,10 +76,4 @@ def fill_behaviour(variable: ActorVariable) -> np.ndarray:
             filled[never, wave] = levels[counts.argmax()]
         else:
             filled[never, wave] = np.median(pool)
-    return with_imputed(filled, variable)
-
-
-def with_imputed(filled: np.ndarray, variable: ActorVariable) -> np.ndarray:
-    if variable.imputed is None:
-        return filled
-    return np.where(np.isnan(variable.values) & ~np.isnan(variable.imputed), variable.imputed, filled)
+    return filled

@@ -2,30 +2,27 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
-from difflib import get_close_matches
-from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from .attributes import ActorVariable, Continuous, Covariate, Ordinal
+from ..errors import nearest
+from .attributes import Continuous, Covariate, Ordinal
 from .base import Frozen, Variable, read_only
-from .codes import STRUCTURAL_ZERO
+from .codes import barred_cells, shut_out
 from .constants import (
     Constants,
-    actor_constants,
-    covariate_mean,
-    dyad_totals,
-    dyadic_constants,
-    network_constants,
+    constants_of,
+    with_given,
 )
 from .dyadic import DyadicCovariate
-from .filling import fill_behaviour, fill_ties, recode_absent, with_imputed
-from .ids import as_ids, listing
+from .filling import fill_ties, fill_values, recode_absent
+from .ids import listing
 from .matching import count_waves, match_actors
 from .network import Network
 from .presence import Presence
+from .selection import actor_positions, wave_positions
 
 Kind = TypeVar("Kind", bound=Variable)
 _KEEP: Any = object()
@@ -76,14 +73,11 @@ class Data(Frozen, Mapping[str, Any]):
             name: network.codes if presence is None else read_only(recode_absent(network.codes, presence))
             for name, network in self.networks.items()
         }
-        constants = {}
-        for name, variable in matched.items():
-            if isinstance(variable, Network):
-                constants[name] = network_constants(variable)
-            elif isinstance(variable, ActorVariable):
-                constants[name] = actor_constants(variable, n_waves)
-            elif isinstance(variable, DyadicCovariate):
-                constants[name] = dyadic_constants(variable, n_waves)
+        constants = {
+            name: constants_of(variable, n_waves)
+            for name, variable in matched.items()
+            if variable is not presence
+        }
         self._set(_tie_codes=codes, _constants=constants)
 
     def __getitem__(self, name: str) -> Any:
@@ -92,8 +86,9 @@ class Data(Frozen, Mapping[str, Any]):
         return self._variables[name]
 
     def _unknown(self, name: str) -> UnknownVariable:
-        nearest = get_close_matches(str(name), self._variables) or self._variables
-        return UnknownVariable(f"There is no variable {name!r}. Did you mean {listing(nearest)}?")
+        return UnknownVariable(
+            f"There is no variable {name!r}. Did you mean {nearest(name, self._variables)}?"
+        )
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._variables)
@@ -188,56 +183,20 @@ class Data(Frozen, Mapping[str, Any]):
         variables = self._variables
         still_true = True
         if waves is not None:
-            kept = self._wave_positions(waves)
+            kept = wave_positions(waves, self.n_waves)
             variables = {name: item._take_waves(kept, self.n_waves) for name, item in variables.items()}
             still_true = kept == list(range(len(kept)))
         if actors is not None:
-            rows = self._actor_positions(actors)
+            rows = actor_positions(actors, self.actors)
             ids = tuple(self.actors[row] for row in rows)
             variables = {name: item._take_actors(rows, ids) for name, item in variables.items()}
             still_true &= len(rows) == self.n_actors
         selected = self.replace(**variables)
         return selected if still_true else selected.described(true_params=None)
 
-    def _wave_positions(self, waves: Iterable[int]) -> list[int]:
-        waves = list(waves) if isinstance(waves, Iterable) else [waves]
-        known = all(wave in range(1, self.n_waves + 1) for wave in waves)
-        if not waves or not known or any(later <= earlier for earlier, later in pairwise(waves)):
-            raise ValueError(f"Select waves from 1 to {self.n_waves}, in rising order, not {waves}.")
-        return [int(wave) - 1 for wave in waves]
-
-    def _actor_positions(self, actors: Iterable[Any]) -> np.ndarray:
-        chosen = actors if isinstance(actors, str) else list(actors)
-        if chosen and all(isinstance(item, bool | np.bool_) for item in chosen):
-            mask = actors if isinstance(actors, pd.Series) else chosen
-            rows = np.flatnonzero(Covariate(mask, actors=self.actors).values)
-        else:
-            place = {actor: at for at, actor in enumerate(self.actors)}
-            ids = as_ids(chosen)
-            if unknown := [actor for actor in ids if actor not in place]:
-                raise ValueError(f"These ids are not among the actors: {listing(unknown)}.")
-            rows = np.array([place[actor] for actor in ids])
-        if len(rows) < 2:
-            raise ValueError(f"Select at least two actors, not {len(rows)}.")
-        return rows
-
     def with_fixed_constants(self) -> Self:
         """A copy whose variables carry the constants now in force as given ones."""
-        fixed = {}
-        for name, constants in self._constants.items():
-            variable = self._variables[name]
-            given: dict[str, Any] = {}
-            if isinstance(variable, Network):
-                given["balance_mean"] = constants.balance_mean
-            elif getattr(variable, "centre", True):
-                given["mean"] = constants.mean
-            if isinstance(variable, Ordinal):
-                given["limits"] = (int(constants.minimum), int(constants.maximum))
-            elif isinstance(variable, ActorVariable):
-                given["range"] = constants.range
-            if isinstance(variable, ActorVariable):
-                given["similarity_mean"] = constants.similarity_mean
-            fixed[name] = variable._with(**given)
+        fixed = {name: with_given(self[name], constants) for name, constants in self._constants.items()}
         return self._with(_variables={**self._variables, **fixed})
 
     def tie_codes(self, name: str) -> np.ndarray:
@@ -258,20 +217,7 @@ class Data(Frozen, Mapping[str, Any]):
             return fill_ties(self._tie_codes[name])
         if isinstance(variable, Presence):
             raise ValueError(f"{name!r} holds presence intervals, which have no missing values to fill.")
-        missing = np.isnan(variable.values)
-        if not missing.any():
-            return variable.values
-        if isinstance(variable, Covariate):
-            mean = covariate_mean(variable, self.n_waves)
-            return with_imputed(np.where(missing, mean, variable.values), variable)
-        if isinstance(variable, DyadicCovariate):
-            # A constant covariate's missing cell contributes nothing; a changing one's is the period's mean.
-            means = np.full(len(missing), self._constants[name].mean)
-            for at, (total, count) in enumerate(map(dyad_totals, variable.values)):
-                if count and len(means) > 1:
-                    means[at] = total / count
-            return np.where(missing, means[:, None, None], variable.values)
-        return fill_behaviour(variable)
+        return fill_values(variable, self.n_waves)
 
     def present(self) -> np.ndarray:
         """Bool (n, waves): false where intervals, or a row and column of structural zeros, say absent."""
@@ -281,9 +227,7 @@ class Data(Frozen, Mapping[str, Any]):
             if presence is not None:
                 present[:, wave] = presence.at(wave + 1)
             for network in self.networks.values():
-                closed = network.codes[wave] == STRUCTURAL_ZERO
-                np.fill_diagonal(closed, True)
-                present[:, wave] &= ~(closed.all(axis=0) & closed.all(axis=1))
+                present[:, wave] &= ~shut_out(barred_cells(network.codes[wave]))
         return read_only(present)
 
 

@@ -5,6 +5,7 @@ to each. Only the cells that differ from it are listed. So a missing row, an abs
 zeros between school classes cost no more than the empty cells do.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,15 +56,9 @@ def wave_record(codes: np.ndarray, writer: Writer) -> dict[str, str]:
 
 
 def _read_wave(record: object, actors: int, reader: Reader) -> np.ndarray:
-    senders, receivers, usual, cells = (
-        reader.array(record, key, *shape, dtype=WHOLE_NUMBERS)
-        for key, *shape in [
-            ("sender_classes", actors),
-            ("receiver_classes", actors),
-            ("usual", None, None),
-            ("cells", 3, None),
-        ]
-    )
+    read = partial(reader.array, record, dtype=WHOLE_NUMBERS)
+    senders, receivers = read("sender_classes", actors), read("receiver_classes", actors)
+    usual, cells = read("usual", None, None), read("cells", 3, None)
     places = [(senders, usual.shape[0]), (receivers, usual.shape[1]), (cells[:2], actors)]
     if max(usual.shape) > actors or any(((own < 0) | (own >= end)).any() for own, end in places):
         raise ValueError("One of its waves names an actor or a class that does not exist")

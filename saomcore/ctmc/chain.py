@@ -1,64 +1,16 @@
-"""Continuous-time Markov chains on a few states.
-
-State i is held for an exponential time with rate λ_i, and left for state j with probability p_ij. The
-intensity matrix Q has λ_i p_ij off its diagonal and -λ_i on it, and P(t) = exp(Q t).
-"""
+"""A chain: its exact distributions, and simulated runs."""
 
 import math
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import permutations, product
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from saomcore.data import Data, Network
-from saomcore.model import SAOM
-from saomcore.process import Process
-
-__all__ = ["MAX_JUMPS", "Chain", "Trajectory", "network_chain", "networks"]
+from saomcore.ctmc.trajectory import Trajectory
 
 MAX_JUMPS = 10_000_000
-
-
-@dataclass(frozen=True)
-class Trajectory:
-    """One run: `states[k]` is entered at `times[k]`, and the last is still held at `horizon`."""
-
-    times: np.ndarray
-    states: np.ndarray
-    horizon: float
-    size: int
-
-    @property
-    def jumps(self) -> int:
-        return len(self.times) - 1
-
-    @property
-    def stays(self) -> np.ndarray:
-        """The length of each stay. The horizon cuts the last one short."""
-        return np.diff(self.times, append=self.horizon)
-
-    def at(self, times: ArrayLike) -> np.ndarray:
-        """The state at each time: all that a survey would see."""
-        times = np.asarray(times)
-        if not np.all((times >= 0) & (times <= self.horizon)):
-            raise ValueError(f"The run covers only the times from 0 to {self.horizon:g}.")
-        return self.states[np.searchsorted(self.times, times, side="right") - 1]
-
-    def changes_seen(self, waves: int) -> int:
-        """How often the state differs from one wave to the next, with waves spread evenly over the run."""
-        return int(np.count_nonzero(np.diff(self.at(np.linspace(0, self.horizon, waves)))))
-
-    def time_shares(self) -> np.ndarray:
-        return np.bincount(self.states, weights=self.stays, minlength=self.size) / self.horizon
-
-    def holding_times(self, state: int, *, waited: float = 0.0) -> np.ndarray:
-        """The finished stays in a state; with `waited`, what remained of those that lasted so long."""
-        stays = self.stays[:-1][self.states[:-1] == state]
-        return stays[stays > waited] - waited
 
 
 class Chain:
@@ -227,48 +179,6 @@ class Chain:
             raise ValueError(
                 f"That could take over {MAX_JUMPS:,} jumps. Use a shorter horizon or fewer runs."
             )
-
-
-def networks(actors: int) -> np.ndarray:
-    """Every directed network on 2 or 3 actors, fewest ties first. Shape (networks, actors, actors)."""
-    if actors not in (2, 3):
-        raise ValueError(f"Networks can be listed for 2 or 3 actors, not {actors}.")
-    patterns = sorted(product((1, 0), repeat=actors * (actors - 1)), key=sum)
-    listed = np.zeros((len(patterns), actors, actors), dtype=int)
-    listed[:, ~np.eye(actors, dtype=bool)] = patterns
-    return listed
-
-
-def network_chain(actors: int, rate: float, weights: Mapping[str, float]) -> Chain:
-    """A network model as a chain on `networks(actors)`, from the engine's own choice probabilities.
-
-    `rate` is each actor's rate of opportunities. `weights` has the weight of each structural effect, such as
-    `{"density": -1, "recip": 2}`.
-    """
-    listed = networks(actors)
-    model = SAOM([f"friends ~ {' + '.join(weights)}"], Data(friends=Network([listed[0]])))
-    params = {f"friends: {name}": value for name, value in {"rate(1)": rate, **weights}.items()}
-    process = Process(model, params)
-    numbers = {network.tobytes(): state for state, network in enumerate(listed)}
-    intensity = np.zeros((len(listed), len(listed)))
-    # Actors differ only in their ties, so one actor's options, relabelled, give everybody's.
-    relabellings = [np.ix_(order, order) for order in permutations(range(actors))]
-    asked: set[int] = set()
-    for state, network in enumerate(listed):
-        if state in asked:
-            continue
-        asked.update(numbers[network[order].tobytes()] for order in relabellings if order[0][0] == 0)
-        process.set_ties(network)
-        table = process.options(0, "friends").table
-        for alter, probability in zip(table["alter"], table["probability"], strict=True):
-            if alter in range(1, actors):
-                changed = network.copy()
-                changed[0, int(alter)] ^= 1
-                for order in relabellings:
-                    jump = numbers[network[order].tobytes()], numbers[changed[order].tobytes()]
-                    intensity[jump] = rate * probability
-    names = [" ".join(f"{i + 1}→{j + 1}" for i, j in np.argwhere(ties)) or "no ties" for ties in listed]
-    return Chain.from_intensity(intensity, names)
 
 
 def _draw(generator: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
