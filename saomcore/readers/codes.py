@@ -28,7 +28,7 @@ def label_numbers(table: Table, meanings: dict[str, float]) -> np.ndarray:
     _refuse(
         table, unexplained, "which is not a number. Correct it, or declare it as a code, such as for missing."
     )
-    _refuse(table, grid.ambiguous, 'which may have decimals or thousands. Pass decimal="." or decimal=",".')
+    _refuse(table, grid.ambiguous, "which may have decimals or thousands. Set the decimal sign.")
     return numbers
 
 
@@ -40,14 +40,25 @@ def tie_numbers(table: Table) -> np.ndarray:
         kinds = " and as ".join(f"`{kind}`" for kind in CODE_KINDS if declared[kind][at])
         raise ValueError(f"{table.file}: the code {piece.values.labels[at]} is declared both as {kinds}.")
     numbers = label_numbers(table, _STANDARD)
-    redefined = np.isin(piece.values.numbers, [_STANDARD[kind] for kind in table.codes])
+    redefined = np.isin(piece.values.numbers, [_STANDARD[kind] for kind in table.codes if kind in _STANDARD])
     stray = redefined & (sum(declared.values()) == 0)
-    _refuse(table, stray, "which is not a declared code. Add it to `tie`, `no_tie`, `missing` or `absent`.")
+    _refuse(table, stray, "which is not a declared code. Say whether it is a tie, no tie, missing or absent.")
     if piece.layout == "matrix" and not piece.values.cells.all() and piece.values.blank_means_zero():
         numbers[BLANK] = 0
     with np.errstate(over="ignore"):
         small = numbers.astype(np.float16)
     return small if np.array_equal(small, numbers, equal_nan=True) else numbers
+
+
+def refuse_doubtful(table: Table) -> None:
+    """Raise for a value such as 99 that was declared neither as missing nor as valid."""
+    declared = {code for codes in table.codes.values() for code in codes}
+    if doubtful := [code for code in table.doubtful_codes if code not in declared]:
+        codes = ", ".join(code if isinstance(code, str) else f"{code:g}" for code in doubtful)
+        raise ValueError(
+            f"{table.variable} ({table.file}) holds {codes}, which may stand for no answer. "
+            "Declare each as missing or as valid."
+        )
 
 
 def _refuse(table: Table, wrong: np.ndarray, advice: str) -> None:

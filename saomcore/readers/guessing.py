@@ -5,10 +5,14 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ..data.base import MAX_LEVELS, MAX_WAVES
 from .layouts import PAIR_LAYOUTS, Piece, split_wave
+from .missing import usual_codes
+from .spelling import plain
 from .table import Table, variable_name
+from .variables import never_changes
 
 _MOST_TIE_CODES = 12
 _MOST_GUESSED_LEVELS = 12
@@ -80,12 +84,21 @@ def _actor_role(pieces: list[Piece]) -> str:
     if pieces[0].layout == "presence":
         return "presence"
     grids = [piece.values for piece in pieces]
-    words = {label for grid in grids for label in grid.labels[grid.cells[grid.text[grid.cells]]]}
-    numbers = np.concatenate([grid.numbers[grid.cells].ravel() for grid in grids])
+    cells = [grid.labels[grid.cells[(grid.text & ~usual_codes(grid))[grid.cells]]] for grid in grids]
+    words = {plain(label) for label in set(np.concatenate(cells))}
+    numbers = np.concatenate([grid.numbers[grid.cells][~usual_codes(grid)[grid.cells]] for grid in grids])
     numbers = numbers[~np.isnan(numbers)]
     if words and not numbers.size and not all(re.fullmatch(r"\W*[\d.,\s]+\W*", word) for word in words):
         return "categories" if 1 < len(words) <= MAX_LEVELS and len(words) < grids[0].cells.size else "ignore"
-    if sum(grid.shape[1] for grid in grids) == 1 or not numbers.size:
+    if sum(grid.shape[1] for grid in grids) == 1 or not numbers.size or _is_repeated(pieces):
         return "covariate"
     few_levels = not (numbers % 1).any() and len(np.unique(numbers)) <= _MOST_GUESSED_LEVELS
     return "ordinal" if few_levels else "continuous"
+
+
+def _is_repeated(pieces: list[Piece]) -> bool:
+    """Whether each wave's table gives the same values again, as it does for sex."""
+    if len(pieces) == 1 or not all(piece.ids for piece in pieces):
+        return False
+    columns = [pd.DataFrame(piece.values.numbers[piece.values.cells], piece.ids) for piece in pieces]
+    return never_changes(pd.concat(columns, axis=1))

@@ -14,6 +14,7 @@ from .sources import Budget, Sources, listed, load
 from .table import Table, variable_name
 
 _DOCUMENTS = re.compile(r"read_?-?me|codebook|licen[cs]e|\.(pdf|docx?|html?|md|rtf|r|py|png|jpe?g)$", re.I)
+_REMARKS = re.compile(r"read[ _-]?me|code ?book|notes|legend|about|instructions", re.I)
 
 
 def read_tables(
@@ -62,6 +63,10 @@ def inspect(
             found.append((Table(file, how, "ignore", variable_name(name)), ""))
         mixed = len(sheets) > 1 or (len(loaded) > 1 and len(loaded) != len(sources))
         for sheet in sheets:
+            if len(sheets) > 1 and _REMARKS.fullmatch(sheet.name):
+                how = f"Not read: the sheet {sheet.name!r} looks like notes"
+                found.append((Table(file, how, "ignore", variable_name(sheet.name)), ""))
+                continue
             found += _tables(sheet, own, LAYOUTS if mixed else among, several=len(sheets) > 1)
     return with_roles(with_waves(found))
 

@@ -7,16 +7,23 @@ from typing import Any
 import pandas as pd
 
 from ..data import DyadicCovariate, Network, Presence
-from ..data.ids import listing
+from ..data.ids import as_ids, listing
+from .codes import refuse_doubtful
 from .inspection import inspect
 from .layouts import PAIR_LAYOUTS
 from .sources import Sources, listed
+from .spelling import respelt
 from .table import CODE_KINDS, Code, Table
 from .variables import actor_frame, make_dyadic, make_network, make_presence, with_notes
 
 
 def read_network(
-    files: Sources, *, actors: Iterable[Any] | None = None, variable: str | None = None, **options: Any
+    files: Sources,
+    *,
+    actors: Iterable[Any] | None = None,
+    variable: str | None = None,
+    without_row: str | None = None,
+    **options: Any,
 ) -> Network:
     """A network from a file per wave, in the order given, or from one file that holds all waves.
 
@@ -27,13 +34,17 @@ def read_network(
         All ids, in the order wanted; needed only for actors whom no file names.
     variable : str, optional
         Which network to take from files that hold several.
+    without_row : "unobserved" or "no_ties", optional
+        As for `build_data`.
     **options
         The codes `tie`, `no_tie`, `missing`, `absent` and `forced`, as for `Network`, and the reading
         options of `read_tables`.
     """
     codes = {kind: options.pop(kind) for kind in CODE_KINDS if kind in options}
     tables = [table.choose(**codes) for table in _waves(files, variable, options, "network")]
-    return with_notes(make_network(tables, actors), tables)
+    roster = None if actors is None else as_ids(actors)
+    tables, notes = respelt(tables, roster)
+    return with_notes(make_network(tables, roster, without_row=without_row), tables, notes)
 
 
 def read_dyadic_covariate(
@@ -47,20 +58,25 @@ def read_dyadic_covariate(
 ) -> DyadicCovariate:
     """A dyadic covariate from one file, or one per wave or period. Pairs that a list leaves out are 0."""
     tables = [table.choose(missing=missing) for table in _waves(files, variable, options, "dyadic")]
-    return with_notes(make_dyadic(tables, actors, centre=centre), tables)
+    roster = None if actors is None else as_ids(actors)
+    tables, notes = respelt(tables, roster)
+    return with_notes(make_dyadic(tables, roster, centre=centre), tables, notes)
 
 
 def read_attributes(
-    files: Sources, *, missing: Iterable[Code] | Code = (), **options: Any
+    files: Sources, *, missing: Iterable[Code] | Code = (), valid: Iterable[Code] | Code = (), **options: Any
 ) -> dict[str, pd.DataFrame]:
     """The actor variables in the files, by name: actors by waves, to wrap in `Ordinal` and the like.
 
     A table without a header takes its name from its file. Columns of text stay text, for `dummy_code`.
+    A value that looks like a code for missing, such as 99, must be listed as `missing` or as `valid`.
     """
     groups: dict[str, list[Table]] = {}
-    for table in _tables(files, ("attributes",), options):
+    for table in respelt(_tables(files, ("attributes",), options), None)[0]:
         role = "categories" if table.role == "ignore" else None
-        groups.setdefault(table.variable, []).append(table.choose(role=role, missing=missing))
+        chosen = table.choose(role=role, missing=missing, valid=valid)
+        refuse_doubtful(chosen)
+        groups.setdefault(table.variable, []).append(chosen)
     return {name: actor_frame(group) for name, group in groups.items()}
 
 

@@ -1,5 +1,6 @@
 """A table as it was read, and the user's choices about it."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -10,6 +11,7 @@ import pandas as pd
 from ..data.base import MAX_WAVES
 from ..data.ids import Ids, as_id, listing
 from .layouts import PAIR_LAYOUTS, Piece
+from .missing import outlying_codes, usual_codes
 
 ROLES = ("network", "dyadic", "ordinal", "continuous", "covariate", "categories", "presence", "ignore")
 CODE_KINDS = ("tie", "no_tie", "missing", "absent", "forced")
@@ -70,9 +72,11 @@ class Table:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """Rows and columns of values; for a list of pairs, their number and 2."""
+        """Rows and columns of values or choices; for an edge list, its pairs and 2."""
         if self.piece is None:
             return (0, 0)
+        if self.piece.choices is not None:
+            return self.piece.choices[:, 1:].shape
         return self.piece.values.shape if self.piece.pairs is None else self.piece.pairs.shape
 
     @property
@@ -100,11 +104,32 @@ class Table:
         return found
 
     @property
+    def doubtful_codes(self) -> dict[Code, int]:
+        """How often each value of an actor variable occurs that looks like a code for missing, such as 99."""
+        if self.piece is None or self.layout != "attributes":
+            return {}
+        grid = self.piece.values
+        counts = np.bincount(grid.cells.ravel(), minlength=len(grid.labels))
+        usual = usual_codes(grid) & (counts > 0)
+        # Among words any such number is a code, and among numbers any such word.
+        if counts[grid.text].sum() <= counts[~grid.text & ~grid.missing].sum():
+            usual &= grid.text | np.isin(grid.numbers, outlying_codes(grid.numbers[counts > 0]))
+        found: Counter[Code] = Counter()
+        for cell in sorted(np.flatnonzero(usual), key=lambda cell: (grid.text[cell], grid.numbers[cell])):
+            found[grid.labels[cell] if grid.text[cell] else float(grid.numbers[cell])] += int(counts[cell])
+        return dict(found)
+
+    @property
     def preview(self) -> pd.DataFrame:
         """The top left corner as text, as it was understood."""
         if (piece := self.piece) is None:
             return pd.DataFrame()
         cells = piece.values.cells[:_PREVIEW, :_PREVIEW]
+        if piece.choices is not None:
+            shown = piece.values.labels[piece.choices[:_PREVIEW, : _PREVIEW + 1]]
+            return pd.DataFrame(
+                shown[:, 1:], shown[:, 0], [f"choice {at}" for at in range(1, shown.shape[1])]
+            )
         if piece.pairs is not None:
             cells = np.column_stack([piece.pairs[:_PREVIEW], cells])
             return pd.DataFrame(
@@ -126,7 +151,10 @@ class Table:
         wave: int | None = None,
         **codes: Iterable[Code] | Code,
     ) -> Self:
-        """A copy with another role, name, (first) wave, or codes: tie, no_tie, missing, absent, forced."""
+        """A copy with another role, name, (first) wave, or codes: tie, no_tie, missing, absent, forced.
+
+        `valid` lists the `doubtful_codes` that are real values.
+        """
         changes: dict[str, Any] = {}
         if role is not None:
             if role not in self.roles:
@@ -141,7 +169,7 @@ class Table:
                 raise ValueError(f"A wave is a number from 1 to {MAX_WAVES}, not {wave!r}.")
             old = self.waves or range(1 if self.layout in PAIR_LAYOUTS else max(self.shape[1], 1))
             changes["waves"] = tuple(number - old[0] + int(wave) for number in old)
-        if unknown := [kind for kind in codes if kind not in CODE_KINDS]:
+        if unknown := [kind for kind in codes if kind not in (*CODE_KINDS, "valid")]:
             raise ValueError(f"There is no choice {listing(unknown)}. Codes are for {listing(CODE_KINDS)}.")
         declared = {kind: _as_codes(values) for kind, values in codes.items()}
         return replace(self, codes={**self.codes, **declared}, **changes)

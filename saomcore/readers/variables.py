@@ -1,8 +1,10 @@
 """From the tables of one variable to that variable."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,25 +14,57 @@ from ..data import DyadicCovariate, Network, Presence
 from ..data.base import check_size
 from ..data.ids import Ids, as_ids, listing
 from ..data.waves import EdgeList
+from .answers import (
+    WITHOUT_ROW,
+    Register,
+    members_of,
+    on_one_roster,
+    with_gaps,
+    without_marks,
+    without_outsiders,
+)
 from .codes import is_declared, label_numbers, tie_numbers
 from .grid import BLANK
+from .sources import natural
+from .spelling import commonest_spellings
 from .table import Table, piece_of
 
 
-def make_network(tables: Sequence[Table], actors: Iterable[Any] | None) -> Network:
+def make_network(
+    tables: Sequence[Table],
+    actors: Ids | None,
+    register: Register | None = None,
+    without_row: str | None = None,
+) -> Network:
     """A network from a table per wave, in this order."""
     check_size(waves=len(tables))
+    if without_row not in (None, *WITHOUT_ROW):
+        raise ValueError(f"`without_row` is one of {listing(WITHOUT_ROW)}, not {without_row!r}.")
+    without_row = without_row or ("unobserved" if tables[0].layout == "nominations" else "no_ties")
+    register = register or Register()
+    members = members_of(tables, replace(register, ids=actors or register.ids), without_row)
     numbers = [tie_numbers(table) for table in tables]
+    unmarked, silent = zip(*(without_marks(table, members) for table in tables), strict=True)
     with naming(tables):
-        network = Network([_pair_values(*wave) for wave in zip(tables, numbers, strict=True)], actors=actors)
-    notes = []
-    for table in tables:
-        piece = piece_of(table)
-        if piece.layout == "nominations" and (
-            silent := sorted(set(network.actors or ()) - set(piece.ids or ()))
-        ):
-            notes.append(f"{listing(silent)} have no row in {table.file}, and were read as naming nobody.")
-    return network._with(notes=(*network.notes, *notes))
+        tables, notes = without_outsiders(unmarked, members)
+        waves = [_pair_values(*wave) for wave in zip(tables, numbers, strict=True)]
+        if all(isinstance(wave, pd.DataFrame) for wave in waves):
+            waves, notes = on_one_roster(waves)
+        elif register.ids and not register.rows and all(isinstance(wave, EdgeList) for wave in waves):
+            actors = actors or _in_order(waves, register.ids)
+        network = Network(waves, actors=actors)
+    return with_gaps(network._with(notes=(*network.notes, *notes)), tables, silent, register, without_row)
+
+
+def _in_order(waves: Sequence[EdgeList], ids: Ids) -> Ids:
+    """The order of the waves' rows if they have one, else that of the ids, which no shuffling changes."""
+    if strangers := sorted({node for wave in waves for node in wave.nodes} - set(ids)):
+        raise ValueError(
+            f"{listing(strangers)} name others, but have no row among the attributes. Correct the ids, "
+            "or give each a row there, which may be empty."
+        )
+    same = all(wave.ordered and wave.nodes == waves[0].nodes for wave in waves)
+    return waves[0].nodes if same and len(waves[0].nodes) == len(ids) else tuple(sorted(ids, key=natural))
 
 
 def make_dyadic(
@@ -43,7 +77,7 @@ def make_dyadic(
         numbers, piece = label_numbers(table, {"missing": np.nan}), piece_of(table)
         if piece.layout == "matrix" and set(table.found_codes) == {1, "NA"}:
             numbers[BLANK] = 0
-        waves.append(_pair_values(table, numbers))
+        waves.append(_pair_values(without_marks(table, None)[0], numbers))
     with naming(tables):
         listed = (node for wave in waves if isinstance(wave, EdgeList) for node in wave.nodes)
         ids = as_ids(actors) if actors is not None else tuple(dict.fromkeys(listed)) or None
@@ -64,6 +98,12 @@ def make_presence(tables: Sequence[Table], actors: Iterable[Any] | None, option:
 def actor_frame(tables: Sequence[Table], n_waves: int | None = None) -> pd.DataFrame:
     """The tables of one variable side by side, a column per wave, with NaN for waves that none has."""
     frames = [_frame(table) for table in tables]
+    if tables[0].role == "categories":
+        typed = Counter(
+            text for frame in frames for text in frame.to_numpy().ravel() if isinstance(text, str)
+        )
+        spelling = commonest_spellings(typed)
+        frames = [frame.map(spelling.get) for frame in frames]
     numbered = all(table.waves for table in tables)
     if len(tables) == 1 and (not numbered or (frames[0].shape[1] == 1 and n_waves is None)):
         return frames[0].set_axis(range(1, frames[0].shape[1] + 1), axis=1)
@@ -81,12 +121,20 @@ def actor_frame(tables: Sequence[Table], n_waves: int | None = None) -> pd.DataF
                 f"Its tables have no actor ids and differ in their rows: {listing(sorted(sizes))}."
             )
     joined = pd.concat(frames, axis=1).set_axis(waves, axis=1)
+    if n_waves is None and len(tables) > 1 and never_changes(joined):
+        return joined.bfill(axis=1).iloc[:, :1].set_axis([1], axis=1)
     return joined.reindex(columns=range(1, max(*waves, n_waves or 0) + 1))
 
 
-def with_notes(made: Any, tables: Iterable[Table]) -> Any:
-    notes = [f"{table.file}: {note}" for table in tables for note in table.notes]
-    return made._with(notes=tuple(dict.fromkeys([*notes, *made.notes])))
+def never_changes(frame: pd.DataFrame) -> bool:
+    """Whether each actor has one value, however many waves repeat it."""
+    return bool((frame.nunique(axis=1) <= 1).all())
+
+
+def with_notes(made: Any, tables: Iterable[Table], more: Iterable[str] = ()) -> Any:
+    """What was assumed about actors and ties comes first, and then how each file was read."""
+    reading = [f"{table.file}: {note}" for table in tables for note in table.notes]
+    return made._with(notes=tuple(dict.fromkeys([*made.notes, *more, *reading])))
 
 
 @contextmanager
@@ -97,7 +145,8 @@ def naming(tables: Sequence[Table]) -> Iterator[None]:
     except ValueError as error:
         wave = re.match(r"Wave (\d+)", str(error))
         files = dict.fromkeys(table.file for table in ([tables[int(wave[1]) - 1]] if wave else tables))
-        raise ValueError(f"{tables[0].variable} ({', '.join(files)}): {error}") from None
+        error.args = (f"{tables[0].variable} ({', '.join(files)}): {error}",)
+        raise
 
 
 def _pair_values(table: Table, numbers: np.ndarray) -> Any:
@@ -109,15 +158,13 @@ def _pair_values(table: Table, numbers: np.ndarray) -> Any:
             return numbers[grid.cells]
         ids = pd.Index(piece.ids)
         return pd.DataFrame(numbers[grid.cells], ids, ids, copy=False)
-    # Among nominations, a code for missing stands where an id would.
-    kept = ~is_declared(table, "missing")[piece.pairs[:, 1]] | (piece.layout == "edges")
-    ends, found = pd.factorize(piece.pairs[kept].ravel())
-    names = grid.ids(found)
+    ends, found = pd.factorize(piece.pairs.ravel())
+    names = piece.named(found)
     nodes = tuple(dict.fromkeys([*(piece.ids or ()), *names]))
     check_size(actors=len(nodes))
     place = {node: at for at, node in enumerate(nodes)}
     ends = np.array([place[name] for name in names], dtype=np.intp)[ends]
-    values = numbers[grid.cells[kept, 0]].astype(float) if grid.shape[1] else None
+    values = numbers[grid.cells[:, 0]].astype(float) if grid.shape[1] else None
     return EdgeList(nodes, ends[::2], ends[1::2], values, piece.ordered and nodes == piece.ids)
 
 

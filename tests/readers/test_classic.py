@@ -86,7 +86,9 @@ def test_glasgow(name, site):
 @real
 def test_glasgow_as_an_ordinary_upload():
     tables = sc.read_tables(("upload.zip", (RAW / "Glasgow_data.zip").read_bytes()))
-    data = sc.build_data([t.choose(tie=(1, 2)) if t.role == "network" else t for t in tables])
+    assert [t.variable for t in tables if t.doubtful_codes] == ["money"]
+    codes = {"friendship": {"tie": (1, 2)}, "money": {"missing": -1}}
+    data = sc.build_data([t.choose(**codes.get(t.variable, {})) for t in tables])
     data = data.select(actors=data["selection129"].values[:, 0] == 1)
     np.testing.assert_array_equal(data["friendship"].codes, waves("glasgow129"))
 

@@ -22,7 +22,7 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     found = from_bytes(content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=math.inf)
     best = min(found, key=lambda match: match.encoding == "cp1252", default=None)
     if best is None or "\0" in (text := str(best)):
-        raise ValueError("It is not text in a known encoding. Save it as UTF-8, or pass `encoding`.")
+        raise ValueError("It is not text in a known encoding. Save it as UTF-8, or set its encoding.")
     text = io.StringIO(text.lstrip("\ufeff").rstrip("\x1a"), newline=None).read()
     return text, best.encoding.replace("_", "-").upper()
 
@@ -40,7 +40,7 @@ def read_text(file: str, name: str, text: str, how: str, delimiter: str | None, 
         if delimiter == "," and decimal is None and (_one_column(sample) or _either_way(lines)):
             doubt = (
                 "Its commas may separate two columns, or be decimal commas in one. "
-                'Pass delimiter="," or decimal=",".'
+                "Set the delimiter or the decimal sign to a comma."
             )
     if delimiter == " ":
         lines = [line.replace("\t", " ").strip() for line in lines]

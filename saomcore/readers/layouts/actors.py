@@ -1,6 +1,7 @@
 """The layouts with values per actor: attributes, wide or long, and presence."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,8 +11,9 @@ import pandas as pd
 from ...data.base import check_size
 from ...data.ids import Ids, are_placeholders, as_ids, listing
 from ..grid import BLANK, Grid
+from ..spelling import commonest_spellings
 from .headers import counts_up, distinct
-from .piece import Piece, ids_in, require
+from .piece import Piece, ids_in, owner_column, require, without_copied_rows
 from .waves import rows_by_wave, split_wave
 
 _MAX_VARIABLES = 1000
@@ -21,6 +23,7 @@ def cut_per_actor(
     layout: str, body: Grid, headings: list[str] | None, kinds: list[str | None], ids: bool | None
 ) -> Iterator[Piece]:
     owner = _id_column(body, headings, kinds, ids)
+    body, copies = (body, ()) if owner is None or not headings else without_copied_rows(body)
     wave = kinds.index("wave") if "wave" in kinds and layout == "attributes" else None
     if owner is None or (wave is not None and distinct(body.cells[:, owner])):
         wave = None
@@ -41,7 +44,7 @@ def cut_per_actor(
     notes = (
         f"Empty rows, such as line {body.lines[gaps[0]] + 1}, were skipped." for _ in gaps[:1] if not actors
     )
-    whole = Piece(layout, body.columns(columns), actors, notes=tuple(notes))
+    whole = Piece(layout, body.columns(columns), actors, notes=(*copies, *notes))
     if not headings or layout == "presence" or are_placeholders([headings[at] for at in columns]):
         yield whole
         return
@@ -78,8 +81,8 @@ def _id_column(
     """The column of actor ids, if a heading or the look of the first column shows one."""
     if ids is False:
         return None
-    if headings and (named := [at for at, kind in enumerate(kinds) if kind in ("id", "source")]):
-        return next((at for at in named if headings[at].casefold() == "id"), named[0])
+    if (named := owner_column(headings, kinds)) is not None:
+        return named
     first = next((at for at, kind in enumerate(kinds) if kind != "wave"), 0)
     if ids or "wave" in kinds or (headings and headings[0] == ""):
         return first
@@ -101,15 +104,16 @@ def _id_column(
 
 def _actor_rows(body: Grid, owner: int) -> tuple[np.ndarray, Ids]:
     require(body, owner, "actor id")
-    rows, found = pd.factorize(body.cells[:, owner])
+    typed = body.ids(body.cells[:, owner])
+    rows, found = pd.factorize(pd.Series(typed).map(commonest_spellings(Counter(typed))))
     check_size(actors=len(found))
-    return rows, as_ids(body.ids(found))
+    return rows, as_ids(found)
 
 
 def _long(body: Grid, headings: list[str], columns: list[int], owner: int, wave: int) -> Iterator[Piece]:
     """A row per actor and wave becomes, for each column, a row per actor."""
     rows, actors = _actor_rows(body, owner)
-    for at in np.flatnonzero(pd.DataFrame(body.cells[:, [owner, wave]]).duplicated())[:1]:
+    for at in np.flatnonzero(pd.DataFrame({"actor": rows, "wave": body.cells[:, wave]}).duplicated())[:1]:
         raise ValueError(f"Line {body.lines[at]} gives actor {actors[rows[at]]!r} a second row for one wave.")
     waves, notes = rows_by_wave(body, wave)
     for column in columns:

@@ -9,8 +9,8 @@ from .actors import cut_per_actor
 from .guessing import guess_layout, lists_pairs
 from .headers import counts_up, meaning, split_header
 from .matrix import cut_matrix
-from .pairs import cut_pairs
-from .piece import PAIR_LAYOUTS, Piece
+from .pairs import cut_edges, cut_nominations
+from .piece import Piece
 
 
 def cut(
@@ -27,8 +27,10 @@ def cut(
     layout = layout or (among[0] if len(among) == 1 else guess_layout(sheet, body, headings, kinds, among))
     if layout == "matrix":
         pieces = [cut_matrix(body, headings, ids)]
-    elif layout in PAIR_LAYOUTS:
-        pieces = list(cut_pairs(layout, body, headings, kinds, sheet.roster))
+    elif layout == "edges":
+        pieces = list(cut_edges(body, headings, kinds, sheet.roster))
+    elif layout == "nominations":
+        pieces = list(cut_nominations(body, headings, kinds))
     elif sheet.doubt and layout == "attributes":
         raise ValueError(sheet.doubt)
     else:

@@ -24,7 +24,8 @@ def guess_layout(
     if "source" in kinds and "target" in kinds:
         return "edges"
     if owner and ("choice" in kinds or "target" in kinds):
-        return "nominations"
+        a_row_per_tie = "choice" not in kinds and kinds.count("target") == 1
+        return "edges" if a_row_per_tie and not distinct(body.cells[:, kinds.index("id")]) else "nominations"
     if sheet.doubt and not only_pairs and _could_be_tenths(body):
         return "attributes"
     if _is_square(body):

@@ -5,16 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...data.ids import listing
 from ..grid import BLANK, Grid, Sheet
 
 _ID = r"(id|name|nr|no|number|code)"
+_FRIEND = r"(best)?friend"
+_WAVE = r"((wave|time|w|t)\d+)"
 _WORDS = {
     "source": rf"(source|sender|from|ego|tail|src|nominator|chooser|i){_ID}?",
-    "target": rf"(target|receiver|recipient|to|alter|head|dst|nominee|nominated|chosen|friend|j){_ID}?",
+    "target": rf"(target|receiver|recipient|to|alter|head|dst|nominee|nominated|chosen|{_FRIEND}|j){_ID}?",
     "wave": rf"(wave|time|period|t|timepoint|observation|occasion|year){_ID}?",
     "value": r"value|weight|tie|code|strength",
     "id": rf"id|ids|name|label|pid|(actor|node|vertex|pupil|student|person|respondent|subject|child){_ID}?",
-    "choice": r"(friend|nom|nomination|nominee|choice|alter|target|name)\d+",
+    "choice": rf"{_WAVE}?({_FRIEND}|nom|nomination|nominee|choice|alter|target|name)\d+{_WAVE}?",
     "spell": r"(start|end|join|joins|joined|leave|leaves|left|entry|exit)\d*",
 }
 _TOP = 20
@@ -101,11 +104,10 @@ def _without_titles(grid: Grid) -> tuple[Grid, list[str]]:
     while stop > max(start + 1, len(extents) - _TOP) and _is_footnote(grid, stop - 1):
         stop -= 1
     skipped = [*range(start), *range(stop, len(extents))]
-    notes = [
-        f"Line {grid.lines[row]} was skipped as a title or remark: "
-        f"{' '.join(grid.labels[grid.cells[row]]).strip()!r}."
-        for row in skipped
-    ]
+    texts = [" ".join(grid.labels[grid.cells[row]]).strip() for row in skipped]
+    lines = listing(grid.lines[skipped].tolist())
+    which = f"Line {lines} was" if len(skipped) == 1 else f"Lines {lines} were"
+    notes = [f"{which} skipped as a title or remark: {listing(texts)}."] * bool(skipped)
     return grid.rows(slice(start, stop)).trimmed() if skipped else grid, notes
 
 
@@ -171,7 +173,7 @@ def _has_header(grid: Grid) -> bool:
         if (recurring & (body != BLANK)).any(axis=1).mean() > 0.5 and np.isin(body[:, 1:2], body[:, 0]).any():
             shown = ", ".join(grid.labels[top[:4]])
             raise ValueError(
-                f"Its first row ({shown}) may be a header or ties. Pass header=True or header=False."
+                f"Its first row ({shown}) may be a header or ties. Set the reading option for the header."
             )
         return columns == 1 or len(np.unique(body[:, 1:])) < len(body) / 2
     return False

@@ -1,0 +1,35 @@
+"""The values that surveys write for a missing answer."""
+
+import numpy as np
+import pandas as pd
+
+from .grid import Grid
+
+_NINES = (9, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9999, 99999)
+_NUMBERS = (*_NINES, *(-code for code in (1, 2, 3, 7, 8, *_NINES)))
+_WORDS = "(?i)absent|missing|refused|no answer|unknown"
+_SHORT_SCALE = 12
+
+
+def usual_codes(grid: Grid) -> np.ndarray:
+    """Per label, whether it is such a code. 0099 is an id."""
+    labels = pd.Series(grid.labels, dtype=str)
+    numbers = np.isin(grid.numbers, _NUMBERS) & ~labels.str.startswith("0").to_numpy()
+    return numbers | labels.str.fullmatch(_WORDS).to_numpy()
+
+
+def outlying_codes(values: np.ndarray) -> list[float]:
+    """The usual codes that lie apart from the other values, as 9 does from a scale of 1 to 5."""
+    found = np.unique(values[~np.isnan(values)])
+    is_code = np.isin(found, _NUMBERS)
+    ordinary, codes = found[~is_code], found[is_code].tolist()
+    if not ordinary.size:
+        return []
+    low, high = ordinary[[0, -1]].tolist()
+    short = high - low < _SHORT_SCALE and not (ordinary % 1).any()
+    # A scale from -3 to 3, or from 1 to 9, runs on through its codes.
+    for code in sorted(codes, key=lambda code: max(low - code, code - high)):
+        near = max(low - code, code - high) <= (1 if short else max((high - low) / 2, 1))
+        if near and not (code < 0 <= low and -code < high and code - 1 not in codes):
+            low, high = min(low, code), max(high, code)
+    return [code for code in codes if not low <= code <= high]
