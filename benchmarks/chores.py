@@ -47,7 +47,7 @@ def start(options: argparse.Namespace) -> None:
 
 def chores(actors: int) -> dict[str, Callable[[], object]]:
     import numpy as np
-    from scale import MODEL_2, study
+    from scale import MODEL_2, parameters, study
 
     import saomcore as sc
 
@@ -58,12 +58,16 @@ def chores(actors: int) -> dict[str, Callable[[], object]]:
         lists.append((f"friendship{wave}.csv", f"from,to\n{rows}".encode()))
         cells = np.where(codes == 1, "1", "0").tolist()
         matrices.append((f"friendship{wave}.dat", "\n".join(map(" ".join, cells)).encode()))
-    project = sc.Project(data, models={"Model 2": sc.SAOM(MODEL_2, data)})
+    model = sc.SAOM(MODEL_2, data)
+    project = sc.Project(data, models={"Model 2": model})
+    # Given parameters stand in for estimates, since only the runs matter here.
+    fit = sc.Fit(model, model.design.theta(parameters(model)), None, None, seed=1)
     saved = project.to_bytes()
     return {
         "import edge lists": lambda: sc.Data(friendship=sc.read_network(lists)),
         "import matrices (100 times the cells)": lambda: sc.Data(friendship=sc.read_network(matrices)),
         "descriptives": lambda: str(sc.describe(data)),
+        "goodness of fit, all checks, 100 runs": lambda: sc.fit_checks(fit, runs=100, seed=1),
         "graph layout": lambda: sc.graph_layout(data),
         "save a project": project.to_bytes,
         "open a project": lambda: sc.open_project(saved),
@@ -83,8 +87,8 @@ def pages(options: argparse.Namespace) -> None:
     from bokeh.document import Document
 
     import saomcore as sc
+    from saomlab.course.lesson_view import LessonView
     from saomlab.course.loader import BUILT_IN, load_course
-    from saomlab.course.reader import LessonView
     from saomlab.pages import PAGES
     from saomlab.visitor import Visitor
 

@@ -1,18 +1,22 @@
 """The course without a browser: the built-in lessons, and a check that fails where it should."""
 
+import math
 import re
 
 import panel as pn
 import pytest
 
 from saomlab import cli
-from saomlab.course import markup
-from saomlab.course.check import check_lesson, check_words
-from saomlab.course.exercises import Choice, Goal, Number, read_number
+from saomlab.course import markup, overview
+from saomlab.course.check import check_lesson
+from saomlab.course.exercises import Choice, Goal, Number
 from saomlab.course.fields import Place, Words
+from saomlab.course.lesson_view import LessonView
 from saomlab.course.loader import BUILT_IN, FOLDER_VARIABLE, GUIDE, Snippet, load_course
-from saomlab.course.reader import LessonView
+from saomlab.course.proofreading import check_words
+from saomlab.course.typed import readings
 from saomlab.course.widgets import EXPLORERS, Widget
+from saomlab.jobs import Job
 from saomlab.pages import course as course_page
 from saomlab.text import Message, Text, markdown
 from saomlab.visitor import Visitor
@@ -60,10 +64,19 @@ def test_the_glossary_and_the_guide_have_no_raw_tex_or_dead_link():
 
 
 def test_every_term_is_introduced_in_a_lesson():
-    text = "\n\n".join(
-        b.source for one in COURSE.lessons.values() for b in one.blocks if isinstance(b, Words)
-    )
+    text = "\n\n".join(lesson.text for lesson in COURSE.lessons.values())
     assert set(map(markup.term_of, markup.TERM_LINK.finditer(markdown(text)))) == set(COURSE.glossary)
+
+
+def test_the_glossary_leads_to_the_section_that_introduces_a_term():
+    link = re.search(r'<span>Jaccard index</span><a href="([^"]*)">Lesson 1<', overview.glossary(COURSE))
+    assert link[1] == markup.address("waves", "enough-change-but-not-too-much")
+
+
+def test_code_is_folded_away():
+    html = shown(LessonView(COURSE.lessons["waves"], COURSE).layout)
+    assert re.findall(r"<summary>(\w+) code</summary><pre", html) == ["Python", "R"]
+    assert html.count("<pre") == 2
 
 
 def test_the_guides_example_passes_the_command(tmp_path, capsys):
@@ -172,21 +185,81 @@ def test_opening_a_lesson_builds_no_widget(monkeypatch):
         assert shown(LessonView(lesson, COURSE).layout).count("<lab-view") == len(lesson.widgets)
 
 
+def verdict(view, name, typed=""):
+    replies = []
+    view.judge(name, typed, replies.append)
+    (only,) = replies
+    return only
+
+
+def test_a_lesson_that_is_opened_again_shows_its_text_first_and_keeps_its_settings():
+    visitor = Visitor(page="course")
+    reader = course_page.build(visitor)
+    for away in ("page=course&lesson=glossary", "page=sde"):
+        visitor.follow("page=course&lesson=waves")
+        view = reader._lessons["waves"]
+        view.show_widget("gaps")
+        assert view.explorers["gaps"].zeros == (away == "page=sde")
+        view.explorers["gaps"].zeros = True
+        assert shown(reader).count("<lab-view") == 2
+        visitor.follow(away)
+        assert shown(view.layout).count("<lab-view") == 3
+
+
 def test_answers_are_judged(tmp_path):
     course = load_course(folder_with(tmp_path, EXAMPLE))
     view = LessonView(course.lessons["mine"], course)
-    verdicts = [view.judge("where", typed) for typed in ("6", "-3", "7")]
-    assert [(one.right, one.feedback, one.words) for one in verdicts] == [
+    verdicts = [verdict(view, "where", typed) for typed in ("6", "-3", "7", "many")]
+    assert [(one.right, one.feedback, one.words[:9]) for one in verdicts] == [
         (False, 0, ""),
-        (False, None, "Check the sign."),
-        (False, None, ""),
+        (False, None, "Check the"),
+        (False, None, "Try again"),
+        (None, None, "Type just"),
     ]
-    assert [view.judge("noise", typed).right for typed in "01"] == [True, False]
-    assert view.judge("lower", "").words == "Equilibrium: 3, too high."
+    assert [verdict(view, "noise", typed).right for typed in ("0", "1", "")] == [True, False, None]
+    assert verdict(view, "lower").words == "✗ Equilibrium: 3. It should be at most 2.1."
+    view.show_widget("paths")
     view.explorers["paths"].feedback = 0.0
-    assert view.judge("lower", "").words == "Equilibrium: there is none with these settings."
+    assert verdict(view, "lower").words == "✗ Equilibrium: there is none with these settings."
+    view.explorers["paths"].feedback = -6 / 2.1003
+    assert verdict(view, "lower").words == "✗ Equilibrium: 2.1003. It should be at most 2.1."
     view.explorers["paths"].feedback = -3.0
-    assert view.judge("lower", "").right
+    assert verdict(view, "lower")[:2] == (True, "✓ Equilibrium: 2.")
+
+
+@pytest.mark.parametrize(
+    ("lesson", "name", "typed", "right", "words"),
+    [
+        ("micro-steps", "four-actors", "4,096", True, ""),
+        ("micro-steps", "four-actors", "4.096 networks", True, ""),
+        ("cat", "nap-length", "2 1/2 h", True, ""),
+        ("cat", "nap-length", "2.5 minutes", None, "Type just a number"),
+        ("cat", "wake-to-play", "40", False, "add the % sign"),
+        ("waves", "jaccard", ".5", False, "more decimals"),
+        ("choice", "odds", "e^2,705", True, ""),
+    ],
+)
+def test_answers_as_students_give_them(lesson, name, typed, right, words):
+    judged = verdict(LessonView(COURSE.lessons[lesson], COURSE), name, typed)
+    assert judged.right is right and words in judged.words
+
+
+def test_a_goal_is_worked_out_in_a_job_from_the_settings_when_it_was_asked(monkeypatch):
+    view, jobs = LessonView(COURSE.lessons["continuous"], COURSE), []
+    view.show_widget("cutting")
+    view.explorers["cutting"].levels = 5
+    monkeypatch.setattr(Job, "start", lambda job, work, done: jobs.append(work))
+    view.judge("half-seen", "", lambda _: pytest.fail("It was judged on the event loop"))
+    view.explorers["cutting"].levels = 2
+    assert jobs[0](None, None).right
+
+
+def test_a_goal_that_the_view_does_not_show_is_no_attempt():
+    view = LessonView(COURSE.lessons["fit"], COURSE)
+    view.show_widget("triads")
+    view.explorers["triads"].statistic = "indegree"
+    judged = verdict(view, "repair")
+    assert judged.right is None and "does not show “p for the triads”" in judged.words
 
 
 def test_a_widget_that_cannot_be_built_says_so_in_its_place(tmp_path):
@@ -197,12 +270,22 @@ def test_a_widget_that_cannot_be_built_says_so_in_its_place(tmp_path):
     assert re.match(r"01-mine\.md:\d+: .*'feedbak'", message.words)
 
 
-@pytest.mark.parametrize("typed", ["-0.25", " −0,25 ", "-.25", "-1/4", "-25 %", "–0.250", "-0,250"])
-def test_numbers_as_people_type_them(typed):
-    assert read_number(typed) == -0.25
+TYPED = {
+    -0.25: ["-0.25", " −0,25 ", "-.25", "-1/4", "- 1 / 4", "-25 %", "–0.250", "-0,250", "-25 per cent", "-¼"],
+    2.5: ["2 1/2", "2½", "5/2", "2.5 hours", "2,5h", "= 2.5", "about 2.5 Hours"],
+    4096: ["4 096", "4\u202f096", "4'096", "2^12", "2¹²", "4096."],
+    math.exp(-0.4): ["e^-0.4", "exp(−0,4)", "e^(-.4)"],
+}
 
 
-@pytest.mark.parametrize("typed", ["", "four", "1/0", "nan", "1e999", "2**3", "4,096"])
+@pytest.mark.parametrize(("typed", "value"), [(one, value) for value in TYPED for one in TYPED[value]])
+def test_numbers_as_people_type_them(typed, value):
+    assert readings(typed, "hours") == [pytest.approx(value)]
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "four", "1/0", "nan", "1e999", "2**3", "9^9999", "2 5", "2 hours 30", "1-2"]
+)
 def test_what_is_not_one_number_is_refused(typed):
     with pytest.raises(ValueError, match="Type"):
-        read_number(typed)
+        readings(typed, "hours")

@@ -6,9 +6,12 @@ import pytest
 
 import saomcore as sc
 from saomlab.course.explorers.categories import Categories
+from saomlab.course.explorers.matrix import Matrix
 from saomlab.course.explorers.study import Study
 from saomlab.course.explorers.tables import InfluenceTable, SelectionTable
-from saomlab.course.explorers.waves import Matrix, Spacing
+from saomlab.course.explorers.two_worlds import TwoWorlds
+from saomlab.course.explorers.waves import Spacing
+from saomlab.plots.graph import Graph
 from saomlab.text import Text
 
 
@@ -41,6 +44,21 @@ def test_two_levels_show_those_who_cross_the_median():
     values = sc.load_example("school")["esteem"].values
     first, second = np.nanmedian(values) < values[~np.isnan(values[:, :2]).any(axis=1), :2].T
     assert Categories().outputs()["seen"] == (first != second).sum()
+
+
+def test_the_two_worlds_share_a_layout_that_no_slider_moves(monkeypatch):
+    placed, place = [], Graph.place
+    monkeypatch.setattr(Graph, "place", lambda graph, at: (placed.append(at), place(graph, at)))
+    worlds = TwoWorlds(controls=["influence"])
+    pn.panel(worlds)
+    worlds.influence = 5.0
+    assert len(placed) == 2 and np.array_equal(*placed)
+
+
+def test_visitors_share_a_fit(monkeypatch):
+    first = Study().outputs()
+    monkeypatch.setattr(sc.SAOM, "fit", lambda *_, **__: pytest.fail("It was fitted again"))
+    assert Study().outputs()["friendship: recip"] == first["friendship: recip"]
 
 
 @pytest.mark.parametrize("view", ["estimates", "fit"])

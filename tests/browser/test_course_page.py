@@ -34,15 +34,15 @@ def progress(page):
 
 def test_a_lesson_is_completed_and_its_progress_kept(visit):
     page = visit("course")
-    page.get_by_role("link", name="Networks over time").click()
-    expect(answer(page, "changes", typed="many")).to_contain_text("Type a number")
+    page.get_by_role("link", name="Start lesson 1").click()
+    expect(answer(page, "changes", typed="many")).to_contain_text("Type just a number")
     expect(answer(page, "changes", typed="4")).to_contain_text("change in the total", use_inner_text=True)
     exercise(page, "changes").get_by_text("Hint").click()
     expect(exercise(page, "changes").get_by_text("right-hand table")).to_be_visible()
     expect(exercise(page, "changes").get_by_text("which makes 60")).to_be_hidden()
     expect(answer(page, "changes", typed="60")).to_contain_text("Right.")
     expect(answer(page, "jaccard", typed="0,49")).to_contain_text("Right.")
-    expect(answer(page, "longest-wait")).to_contain_text("too high")
+    expect(answer(page, "longest-wait")).to_contain_text("should be at most 0.32")
     page.get_by_role("slider", name="Months").fill("29")
     expect(page.get_by_text("29 months later")).to_be_visible()
     expect(answer(page, "longest-wait")).to_contain_text("Right.")
@@ -102,6 +102,23 @@ def test_views_wait_for_the_reader_and_terms_explain_themselves(visit):
     expect(meaning).to_contain_text("All the states")
     meaning.get_by_role("link", name="Glossary").click()
     expect(page.locator("dt", has_text="State space")).to_be_in_viewport()
+    page.get_by_role("textbox", name="Find a word").fill("jacc")
+    expect(page.locator("dt:visible")).to_have_text([re.compile("Jaccard")])
+
+
+def test_a_reader_comes_back_to_the_place_that_they_left(visit):
+    page = visit("course", lesson="waves")
+    word = page.get_by_role("button", name="influence", exact=True)
+    word.click()
+    page.locator("[popover]:popover-open").get_by_role("link", name="Glossary").click()
+    expect(page.get_by_role("heading", name="Glossary")).to_be_visible()
+    page.go_back()
+    expect(word).to_be_in_viewport()
+    page.reload()
+    expect(word).to_be_in_viewport()
+    page.goto(page.url.replace("lesson=waves", "lesson=contents"))
+    page.get_by_role("link", name="Continue lesson 1").click()
+    expect(word).to_be_in_viewport()
 
 
 def test_the_guide_leads_into_a_lesson(visit):

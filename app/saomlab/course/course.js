@@ -13,13 +13,17 @@ function record() {
   return course.record
 }
 
-function save(next) {
+function keep(next) {
   course.record = next
   try {
     localStorage.setItem(storageKey(), JSON.stringify(next))
   } catch {
     course.unsaved = true
   }
+}
+
+function save(next) {
+  keep(next)
   showProgress()
 }
 
@@ -35,12 +39,36 @@ function send(message) {
   else course.unsent.push(message)
 }
 
+// An address without a place on the page leads back to where the learner last was in that lesson.
+function aim([page, at]) {
+  const {place} = record()
+  course.target = {page, at: at || (place?.page === page ? place.at : "top")}
+  setTimeout(scrollToTarget)
+}
+
 function scrollToTarget() {
-  const anchor = live("lab-anchor").find((element) => element.name === course.target)
+  const anchors = live("lab-anchor").filter((element) => element.page === course.target?.page)
+  const anchor = anchors.find((element) => element.name === course.target.at)
   if (!anchor) return
   course.target = null
-  // The text above it may still be on its way.
-  for (const delay of [0, 300]) setTimeout(() => anchor.scrollIntoView(), delay)
+  anchor.scrollIntoView()
+  // The link that led here is gone, and the keyboard would start again from the top of the window.
+  anchor.tabIndex = -1
+  anchor.focus({preventScroll: true})
+  if (anchor.name === "top") return
+  // The text above it may still be on its way, but a reader who has begun to scroll is left alone.
+  const again = setTimeout(() => anchor.scrollIntoView(), 300)
+  for (const kind of ["wheel", "pointerdown", "keydown"]) {
+    addEventListener(kind, () => clearTimeout(again), {signal: AbortSignal.timeout(300), passive: true})
+  }
+}
+
+// The place is the last anchor above the middle of the window.
+function notePlace() {
+  const passed = live("lab-anchor").filter((anchor) => anchor.inLesson)
+    .map((anchor) => [anchor.getBoundingClientRect().top, anchor]).filter(([top]) => top < innerHeight / 2)
+  const anchor = passed.sort(([a], [b]) => a - b).at(-1)?.[1]
+  if (anchor) keep({...record(), place: {page: anchor.page, at: anchor.name}})
 }
 
 class Live extends HTMLElement {
@@ -59,6 +87,9 @@ class Live extends HTMLElement {
 }
 
 class Anchor extends Live {
+  get page() { return this.closest("[data-page]").dataset.page }
+  get inLesson() { return !["contents", "glossary", "guide"].includes(this.page) }
+
   start() { setTimeout(scrollToTarget) }
 }
 
@@ -83,6 +114,37 @@ class Progress extends Live {
   }
 }
 
+// The one obvious button of the contents.
+class Resume extends Live {
+  showProgress() {
+    const outline = JSON.parse(this.getAttribute("outline"))
+    const open = outline.filter(([lesson, , names]) => names.some((name) => !entryOf(lesson, name).solved))
+    const last = open.find(([lesson]) => lesson === record().place?.page)
+    const next = last ?? open[0]
+    if (!next) return this.replaceChildren()
+    const number = outline.indexOf(next) + 1
+    this.replaceChildren(Object.assign(document.createElement("a"), {
+      className: "primary",
+      href: `?${new URLSearchParams({page: "course", lesson: next[0]})}`,
+      textContent: `${last ? "Continue" : "Start"} lesson ${number}`,
+    }))
+  }
+}
+
+class Glossary extends Live {
+  start() {
+    const entries = [...this.querySelectorAll("dl > div")]
+    this.querySelector("input").oninput = ({target}) => {
+      const wanted = target.value.trim().toLowerCase()
+      const having = (part) => entries.filter((entry) => entry.querySelector(part).textContent.toLowerCase().includes(wanted))
+      const named = having("dt span")
+      const found = named.length ? named : having("dd")
+      for (const entry of entries) entry.hidden = !found.includes(entry)
+      this.querySelector("[role=status]").textContent = wanted && `${found.length || "None"} of ${entries.length}`
+    }
+  }
+}
+
 class Exercise extends Live {
   start() {
     const form = this.querySelector("form")
@@ -90,7 +152,9 @@ class Exercise extends Live {
     if (form.elements.answer && typed) form.elements.answer.value = typed
     form.onsubmit = (event) => {
       event.preventDefault()
+      if (this.waiting) return
       this.querySelector(".notice").hidden = true
+      this.waiting = setTimeout(() => this.say("", "", "Checking…"), 200)
       send({want: "verdict", lesson: this.lesson, name: this.name, typed: form.elements.answer?.value ?? ""})
     }
     for (const help of this.querySelectorAll("details")) help.ontoggle = () => {
@@ -105,10 +169,17 @@ class Exercise extends Live {
   }
 
   showVerdict({right, feedback, words}) {
+    clearTimeout(this.waiting)
+    this.waiting = null
+    this.say(...right ? ["success", "Right."] : right === null ? ["info", ""] : ["warning", "Not yet."], words, feedback)
+  }
+
+  say(tone, lead, words, feedback) {
     const notice = this.querySelector(".notice")
-    notice.className = `notice ${right ? "success" : right === null ? "info" : "warning"}`
-    notice.querySelector("b").textContent = right ? "Right." : right === null ? "" : "Not yet."
+    notice.className = `notice ${tone}`
+    notice.querySelector("b").textContent = lead
     notice.querySelector("span").textContent = words
+    notice.querySelector("span").className = words.includes("\n") ? "lines" : ""
     notice.querySelectorAll("[data-feedback]").forEach((say, number) => say.hidden = number !== feedback)
     notice.hidden = false
   }
@@ -160,7 +231,7 @@ function hear(verdict) {
 }
 
 // The shell adds to the browser's history only between pages. Back should also lead to the lesson before.
-function rememberPlace(event) {
+function extendHistory(event) {
   const address = event.composedPath().find((node) => node.tagName === "A")?.getAttribute("href")
   const plain = !(event.ctrlKey || event.metaKey || event.shiftKey)
   if (course.model && plain && address?.startsWith("?page=course&")) history.pushState(null, "", location.href)
@@ -169,20 +240,16 @@ function rememberPlace(event) {
 export function render({model}) {
   Object.assign(course, {model, name: model.course})
   if (!customElements.get("lab-view")) {
-    const kinds = {anchor: Anchor, view: View, progress: Progress, exercise: Exercise, record: Record}
+    const kinds = {anchor: Anchor, view: View, progress: Progress, resume: Resume, glossary: Glossary, exercise: Exercise, record: Record}
     for (const [name, kind] of Object.entries(kinds)) customElements.define(`lab-${name}`, kind)
-    window.addEventListener("storage", showProgress)
-    document.addEventListener("click", rememberPlace)
-  }
-
-  function aim() {
-    course.target = model.target[1]
-    setTimeout(scrollToTarget)
+    addEventListener("storage", showProgress)
+    for (const kind of ["pagehide", "popstate", "click"]) addEventListener(kind, notePlace, true)
+    document.addEventListener("click", extendHistory)
   }
 
   model.on("msg:custom", hear)
-  model.on("target", aim)
+  model.on("target", () => aim(model.target))
   model.on("remove", () => course.model === model && (course.model = null))
   course.unsent.splice(0).forEach(send)
-  aim()
+  aim(model.target)
 }

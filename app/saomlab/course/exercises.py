@@ -1,18 +1,18 @@
 """The three kinds of exercise, and how an answer is judged."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from saomlab.course.claims import Claim, read_claims
 from saomlab.course.fields import Fields, Place, Words
+from saomlab.course.typed import readings
 
 
 class Verdict(NamedTuple):
-    right: bool
-    answer: str  # As it goes in the learner's record.
+    right: bool | None  # None if there is nothing to judge, which does not count as an attempt.
+    answer: str = ""  # As it goes in the learner's record.
     feedback: int | None = None  # Which of the exercise's `feedback` to show.
     words: str = ""
 
@@ -55,13 +55,23 @@ class Number(Exercise):
         return _near(value, self.answer, self.tolerance)
 
     def judge(self, typed: str) -> Verdict:
-        value = read_number(typed, in_percent=self.unit == "%")
-        if self.accepts(value):
+        values = readings(typed, self.unit)
+        for value in filter(self.accepts, values):
             return Verdict(True, f"{value:.10g}")
-        known = (number for number, mistake in enumerate(self.mistakes) if _near(value, *mistake))
-        feedback = next(known, None)
-        words = "Check the sign." if feedback is None and self.accepts(-value) else ""
-        return Verdict(False, f"{value:.10g}", feedback, words)
+        for number, mistake in enumerate(self.mistakes):
+            for value in values:
+                if _near(value, *mistake):
+                    return Verdict(False, f"{value:.10g}", number)
+        return Verdict(False, f"{values[0]:.10g}", None, self._advice(values[0]))
+
+    def _advice(self, value: float) -> str:
+        if self.accepts(-value):
+            return "Check the sign."
+        if abs(self.answer) <= 1 and self.accepts(value / 100):
+            return "If you mean per cent, add the % sign."
+        if value and any(value == round(self.answer, digits) for digits in range(4)):
+            return "Close. Give more decimals."
+        return f"Try again, or open the {'hint' if self.hints else 'worked solution'}."
 
 
 class Target(NamedTuple):
@@ -69,16 +79,24 @@ class Target(NamedTuple):
     label: str
     low: float
     high: float
+    say: str  # In place of the numbers, while it is not met.
 
     def met(self, outputs: Mapping[str, float]) -> bool:
+        if self.output not in outputs:
+            raise ValueError(f"With these settings the view does not show “{self.label}”.")
         return self.low <= outputs[self.output] <= self.high
 
     def report(self, outputs: Mapping[str, float]) -> str:
-        value = outputs[self.output]
+        met, value = self.met(outputs), outputs[self.output]
+        if self.say:
+            return f"✓ {self.label}." if met else f"✗ {self.say}"
         if math.isnan(value):
-            return f"{self.label}: there is none with these settings."
-        where = "too low" if value < self.low else "too high" if value > self.high else "on target"
-        return f"{self.label}: {value:.4g}, {where}.".replace(": -", ": −")
+            return f"✗ {self.label}: there is none with these settings."
+        if met:
+            return f"✓ {self.label}: {_rounded(value)}."
+        limit, side = (self.low, "at least") if value < self.low else (self.high, "at most")
+        digits = next((n for n in range(2, 9) if round(value, n) != round(limit, n)), 9)
+        return f"✗ {self.label}: {_rounded(value, digits)}. It should be {side} {_rounded(limit, 9)}."
 
 
 @dataclass(frozen=True)
@@ -90,28 +108,20 @@ class Goal(Exercise):
     moves: dict[str, Any]
 
     def judge(self, outputs: Mapping[str, float]) -> Verdict:
-        report = " ".join(target.report(outputs) for target in self.targets)
-        return Verdict(all(target.met(outputs) for target in self.targets), report, None, report)
+        report = "\n".join(target.report(outputs) for target in self.targets)
+        return Verdict(
+            all(target.met(outputs) for target in self.targets), report.replace("\n", " "), None, report
+        )
 
 
 def _near(value: float, wanted: float, tolerance: float) -> bool:
     return abs(value - wanted) <= tolerance + 1e-9 * max(1, abs(wanted))
 
 
-_DECIMAL = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)"
-
-
-def read_number(typed: str, *, in_percent: bool = False) -> float:
-    """A number as people type it: with a decimal point or comma, as a fraction, or as a percentage."""
-    written = "".join(typed[:60].split()).replace("−", "-").replace("–", "-")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", written):
-        whole, decimal = written.replace(",", ""), written.replace(",", ".")
-        raise ValueError(f"{written} can be read in two ways. Type {whole} or {decimal}.")
-    parts = re.fullmatch(rf"({_DECIMAL})(?:/({_DECIMAL}))?(%?)", written)
-    top, bottom = (float((part or "1").replace(",", ".")) for part in parts.groups()[:2]) if parts else (0, 0)
-    if not parts or not bottom:
-        raise ValueError("Type a number, such as 0.25 or 1/4.")
-    return top / bottom / (100 if parts[3] and not in_percent else 1)
+def _rounded(value: float, digits: int = 2) -> str:
+    """To so many decimals, or to two digits if that would leave too few of a small number."""
+    written = f"{value:.2g}" if 1e-4 < abs(value) < 0.1 and digits == 2 else f"{round(value, digits):z.10g}"
+    return written.replace("-", "−")
 
 
 _SHARED_FIELDS = ("id", "kind", "ask", "hints", "solution", "check")
@@ -172,9 +182,10 @@ def _goal(fields: Fields) -> Goal:
     fields.allow([*_SHARED_FIELDS, "widget", "targets", "moves"])
     targets = []
     for target in fields.groups("targets"):
-        target.allow(("output", "label", "between"))
+        target.allow(("output", "label", "between", "say"))
         output = target.text("output")
-        targets.append(Target(output, target.text("label", output), *target.interval("between")))
+        label, say = target.text("label", output), target.text("say", "")
+        targets.append(Target(output, label, *target.interval("between"), say))
     if not targets or not fields.settings("moves"):
         raise fields.error("targets", "A goal needs `targets`, and `moves` that reach them.")
     return Goal(

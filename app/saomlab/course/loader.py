@@ -16,7 +16,7 @@ from saomlab.course.widgets import Widget, read_widget
 
 FOLDER_VARIABLE = "SAOMLAB_LESSONS"
 MAX_LESSON_BYTES = 1_000_000
-OWN_PAGES = ("contents", "glossary", "guide")
+OWN_PAGES = {"contents": "All lessons", "glossary": "Glossary", "guide": "For lecturers"}
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).disable("inline")
@@ -51,6 +51,11 @@ class Lesson:
     requires: list[Words]
     goals: list[Words]
     blocks: list[Block]
+
+    @property
+    def text(self) -> str:
+        """The Markdown around the widgets, exercises and snippets."""
+        return "\n\n".join(block.source for block in self.blocks if isinstance(block, Words))
 
     @property
     def widgets(self) -> dict[str, Widget]:

@@ -1,4 +1,4 @@
-"""A course as HTML. `course.js` brings its `lab-…` elements to life."""
+"""A lesson as HTML. `course.js` brings its `lab-…` elements to life."""
 
 import json
 import re
@@ -8,12 +8,14 @@ from urllib.parse import unquote, urlencode
 
 from saomlab.course.exercises import Choice, Exercise, Goal, Number
 from saomlab.course.fields import Words
-from saomlab.course.loader import GUIDE, Course, Lesson, Snippet, Term, slug_of
+from saomlab.course.loader import OWN_PAGES, Course, Lesson, Snippet, slug_of
+from saomlab.course.widgets import Widget
 from saomlab.text import escape, markdown
 
 TERM_LINK = re.compile(r'<a href="#([^"]*)">(.*?)</a>', re.DOTALL)
-# How the guide's links start, so that they also work where it is read as a file.
-_LOCAL_SERVER = "http://localhost:5006/?"
+_HEADING = re.compile("<h2>(.*?)</h2>")
+_CODE = re.compile(r'<pre[^>]*><code class="language-(python|r)">.*?</pre>', re.DOTALL)
+_TABLE_HEIGHT, _CONTROLS_HEIGHT = 260, 70
 _popovers = count()
 
 
@@ -21,13 +23,27 @@ def address(lesson: str, at: str = "") -> str:
     return escape("?" + urlencode({"page": "course", "lesson": lesson, **({"at": at} if at else {})}))
 
 
+def _slug(html: str) -> str:
+    return slug_of(unescape(re.sub("<[^>]+>", "", html)))
+
+
 def term_of(link: re.Match[str]) -> str:
     """`[ties](#tie)` names its term, and `[tie](#)` is its own."""
-    return slug_of(unquote(link[1]) or unescape(re.sub("<[^>]+>", "", link[2])))
+    return slug_of(unquote(link[1])) or _slug(link[2])
+
+
+def sections(lesson: Lesson) -> dict[str, str]:
+    """The HTML below each heading, by the name of its anchor."""
+    first, *rest = _HEADING.split(markdown(lesson.text))
+    return {"top": first} | dict(zip(map(_slug, rest[::2]), rest[1::2], strict=True))
 
 
 def anchor(name: str) -> str:
     return f'<lab-anchor name="{escape(name)}"></lab-anchor>'
+
+
+def _folded(code: re.Match[str]) -> str:
+    return f'<details class="code"><summary>{code[1].capitalize()} code</summary>{code[0]}</details>'
 
 
 def _phrase(html: str) -> str:
@@ -36,7 +52,7 @@ def _phrase(html: str) -> str:
 
 
 def prose(source: str, course: Course) -> str:
-    """Markdown whose terms open their meanings, and whose headings can be linked to."""
+    """Markdown whose terms open their meanings, whose headings can be linked to, and whose code is folded."""
 
     def explained(link: re.Match[str]) -> str:
         slug, name = term_of(link), f"term{next(_popovers)}"
@@ -50,34 +66,37 @@ def prose(source: str, course: Course) -> str:
             f'<a href="{address("glossary", slug)}">Glossary</a></span>'
         )
 
-    html = re.sub("<h2>(.*?)</h2>", lambda h: anchor(slug_of(unescape(h[1]))) + h[0], markdown(source))
-    return TERM_LINK.sub(explained, html)
+    html = _HEADING.sub(lambda heading: anchor(_slug(heading[1])) + heading[0], markdown(source))
+    html = html.replace("<th></th>", "<td></td>").replace("<pre>", '<pre tabindex="0">')
+    return TERM_LINK.sub(explained, _CODE.sub(_folded, html))
 
 
 def snippet(block: Snippet) -> str:
-    return "" if block.hidden else f'<pre><code class="language-python">{escape(block.source)}</code></pre>'
+    code = f'<pre tabindex="0"><code class="language-python">{escape(block.source)}</code></pre>'
+    return "" if block.hidden else _CODE.sub(_folded, code)
 
 
 def exercise(block: Exercise, lesson: Lesson, course: Course) -> str:
     def words(text: Words) -> str:
         return prose(text.source, course)
 
+    number = list(lesson.exercises).index(block.id) + 1
     title, entry, action = "Work it out", "", "Check"
     if isinstance(block, Choice):
         title = "Choose"
-        entry = "".join(
-            f'<label class="option"><input type="radio" name="answer" value="{number}">'
+        options = "".join(
+            f'<label class="option"><input type="radio" name="answer" value="{value}">'
             f"<span>{_phrase(words(option))}</span></label>"
-            for number, option in enumerate(block.options)
+            for value, option in enumerate(block.options)
         )
+        entry = f'<div class="options" role="radiogroup" aria-labelledby="ask{number}">{options}</div>'
     elif isinstance(block, Number):
         entry = (
             '<label class="typed"><input type="text" name="answer" autocomplete="off" maxlength="40" '
-            f'aria-label="Your answer"> {escape(block.unit)}</label>'
+            f'aria-label="Your answer" aria-describedby="ask{number}"> {escape(block.unit)}</label>'
         )
     elif isinstance(block, Goal):
         title, action = "Reach the goal", "Check my settings"
-    number = list(lesson.exercises).index(block.id) + 1
     feedback = "".join(f"<div hidden data-feedback>{words(say)}</div>" for say in block.feedback)
     hints = "".join(
         f'<details data-help="hint"><summary>Hint{f" {n}" if len(block.hints) > 1 else ""}</summary>'
@@ -86,31 +105,42 @@ def exercise(block: Exercise, lesson: Lesson, course: Course) -> str:
     )
     return f"""{anchor(block.id)}<lab-exercise lesson="{escape(lesson.slug)}" name="{escape(block.id)}">
         <form aria-label="Exercise {number}">
-        <header>Exercise {number} · {title}<span class="done"></span></header>
-        {words(block.ask)}<div class="entry">{entry}<button class="action">{action}</button></div>
+        <div class="kind">Exercise {number} · {title}<span class="done"></span></div>
+        <div id="ask{number}">{words(block.ask)}</div>
+        <div class="entry">{entry}<button class="primary">{action}</button></div>
         <div role="status"><div hidden class="notice"><b></b> <span></span>{feedback}</div></div>
         <div class="help">{hints}<details data-help="solution"><summary>Worked solution</summary>
         {words(block.solution)}</details></div></form></lab-exercise>"""
 
 
-def placeholder(lesson: Lesson, widget: str) -> str:
-    return f'<lab-view lesson="{escape(lesson.slug)}" name="{escape(widget)}">Preparing the view…</lab-view>'
+def placeholder(lesson: Lesson, widget: Widget) -> str:
+    """About as high as the widget will be, so that the text below it hardly moves."""
+    height = (widget.height or widget.kind.embedded_height or _TABLE_HEIGHT) + _CONTROLS_HEIGHT
+    return (
+        f'<lab-view lesson="{escape(lesson.slug)}" name="{escape(widget.id)}" style="height: {height}px">'
+        "Preparing the view…</lab-view>"
+    )
 
 
-def _progress(*lessons: Lesson) -> str:
+def progress(*lessons: Lesson) -> str:
     exercises = [[lesson.slug, name] for lesson in lessons for name in lesson.exercises]
     return f'<lab-progress exercises="{escape(json.dumps(exercises))}"></lab-progress>'
 
 
-def _top(*extra: str) -> str:
-    links = [("contents", "All lessons"), ("glossary", "Glossary"), ("guide", "For lecturers")]
-    shown = "".join(f'<a href="{address(slug)}">{title}</a>' for slug, title in links)
-    return f'{anchor("top")}<nav class="top">{shown}{"".join(extra)}</nav>'
+def top(page: str, extra: str = "") -> str:
+    links = "".join(
+        f'<a href="{address(slug)}"{" aria-current=page" * (slug == page)}>{title}</a>'
+        for slug, title in OWN_PAGES.items()
+    )
+    return f'{anchor("top")}<nav class="top" aria-label="Course">{links}{extra}</nav>'
 
 
-def _about(lesson: Lesson, course: Course) -> str:
-    minutes = f" · {lesson.minutes:g} minutes" if lesson.minutes else ""
-    return f"Lesson {list(course.lessons).index(lesson.slug) + 1}{minutes}"
+def numbered(lesson: Lesson, course: Course) -> str:
+    return f"Lesson {list(course.lessons).index(lesson.slug) + 1}"
+
+
+def about(lesson: Lesson, course: Course) -> str:
+    return numbered(lesson, course) + (f" · {lesson.minutes:g} minutes" if lesson.minutes else "")
 
 
 def opening(lesson: Lesson, course: Course) -> str:
@@ -118,63 +148,24 @@ def opening(lesson: Lesson, course: Course) -> str:
     links = ", ".join(f'<a href="{address(other.slug)}">{escape(other.title)}</a>' for other in needed)
     goals = "".join(f"<li>{_phrase(prose(goal.source, course))}</li>" for goal in lesson.goals)
     return (
-        f'{_top(_progress(lesson))}<div class="muted">{_about(lesson, course)}'
+        f'{top(lesson.slug, progress(lesson))}<div class="muted">{about(lesson, course)}'
         f"{links and f' · builds on {links}'}</div><h1>{escape(lesson.title)}</h1>"
         + (goals and f'<div class="goals"><b>After this lesson you can</b><ul>{goals}</ul></div>')
     )
 
 
 def closing(lesson: Lesson, course: Course) -> str:
-    places = [("contents", "All lessons"), *((slug, one.title) for slug, one in course.lessons.items())]
+    places = [
+        ("contents", OWN_PAGES["contents"]),
+        *((slug, one.title) for slug, one in course.lessons.items()),
+    ]
     here = list(course.lessons).index(lesson.slug) + 1
     ways = {"Previous": places[here - 1], "Next": places[(here + 1) % len(places)]}
     links = "".join(
         f'<a href="{address(slug)}"><span class="muted">{way}</span> {escape(title)}</a>'
         for way, (slug, title) in ways.items()
     )
-    return f'<div class="ending">{_progress(lesson)}</div><nav class="onward">{links}</nav>'
-
-
-def contents(course: Course) -> str:
-    lessons = course.lessons.values()
-    cards = "".join(
-        f'<a class="card" href="{address(lesson.slug)}"><span class="muted">{_about(lesson, course)}</span>'
-        f"<b>{escape(lesson.title)}</b><span>{escape(lesson.summary)}</span>{_progress(lesson)}</a>"
-        for lesson in lessons
+    return (
+        f'<div class="ending">{progress(lesson)}</div>'
+        f'<nav class="onward" aria-label="Previous and next lesson">{links}</nav>'
     )
-    faults = "".join(
-        f'<p class="notice error" role="alert">{escape(fault.brief)}</p>' for fault in course.faults
-    )
-    outline = [[lesson.slug, lesson.title, list(lesson.exercises)] for lesson in lessons]
-    return f"""{_top(_progress(*lessons))}<h1>Learn the model, one step at a time</h1>
-        <p>In each lesson you predict what will happen, try it, and find out why. If you have met regression,
-        you know enough to start. You will not need to program.</p>
-        {faults}<div class="cards">{cards}</div>
-        <h2>Your progress</h2><p>It is kept in this browser, also when you close it, and nowhere else.
-        To hand it in, download it as a text file.</p>
-        <lab-record outline="{escape(json.dumps(outline))}"><form class="entry">
-        <input type="text" name="learner" aria-label="Your name" placeholder="Your name" maxlength="80">
-        <button class="action">Download my progress</button>
-        <button type="button" class="quiet">Start afresh</button></form></lab-record>"""
-
-
-def glossary(course: Course) -> str:
-    first_met: dict[str, Lesson] = {}
-    for lesson in course.lessons.values():
-        text = "\n".join(block.source for block in lesson.blocks if isinstance(block, Words))
-        for link in TERM_LINK.finditer(markdown(text)):
-            first_met.setdefault(term_of(link), lesson)
-
-    def entry(slug: str, term: Term) -> str:
-        lesson = first_met.get(slug)
-        link = f'<a href="{address(lesson.slug)}">{escape(lesson.title)}</a>' if lesson else ""
-        return (
-            f"<dt>{anchor(slug)}{escape(term.name)}{link}</dt><dd>{prose(term.meaning.source, course)}</dd>"
-        )
-
-    entries = "".join(entry(*item) for item in sorted(course.glossary.items()))
-    return f"{_top()}<h1>Glossary</h1><dl>{entries}</dl>"
-
-
-def guide(course: Course) -> str:
-    return _top() + prose(GUIDE.read_text(encoding="utf-8").replace(f"({_LOCAL_SERVER}", "(?"), course)

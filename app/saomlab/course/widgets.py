@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from copy import deepcopy
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from saomlab.course.claims import Claim, read_claims
@@ -13,7 +13,7 @@ from saomlab.course.fields import Fields, LessonError, Place
 if TYPE_CHECKING:
     from saomlab.explorers.base import Explorer
 
-# Named here and imported when first shown, so that a lesson's text never waits for them.
+# Imported when first wanted, so that reading a folder of lessons needs neither Panel nor the engine.
 EXPLORERS = {
     "markov": "saomlab.explorers.markov:MarkovExplorer",
     "sde": "saomlab.explorers.sde:SDEExplorer",
@@ -25,7 +25,7 @@ EXPLORERS = {
     "decomposition": "saomlab.explorers.whatif:DecompositionExplorer",
     "studies": "saomlab.explorers.whatif:StudiesExplorer",
     "waves": "saomlab.course.explorers.waves:Waves",
-    "matrix": "saomlab.course.explorers.waves:Matrix",
+    "matrix": "saomlab.course.explorers.matrix:Matrix",
     "spacing": "saomlab.course.explorers.waves:Spacing",
     "selection-table": "saomlab.course.explorers.tables:SelectionTable",
     "influence-table": "saomlab.course.explorers.tables:InfluenceTable",
@@ -51,14 +51,17 @@ class Widget:
     settings: dict[str, Any]
     claims: tuple[Claim, ...]
 
+    @property
+    def kind(self) -> type[Explorer]:
+        return resolve_name(EXPLORERS[self.use])
+
     def build(self) -> Explorer:
-        module, name = EXPLORERS[self.use].split(":")
-        kind = getattr(import_module(module), name)
         try:
-            explorer = kind(controls=self.controls, **deepcopy(self.settings))
+            explorer = self.kind(controls=self.controls, **deepcopy(self.settings))
         except (ValueError, TypeError, LookupError) as error:
             raise LessonError(self.place, f"The widget cannot be built. {error}") from None
-        explorer.embedded_height = self.height or explorer.embedded_height
+        if self.height:
+            explorer.embedded_height = self.height
         return explorer
 
 

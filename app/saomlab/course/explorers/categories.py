@@ -33,7 +33,7 @@ class Categories(LessonExplorer):
         values, cut = self.waves()
         change, moved = np.abs(values[:, 1] - values[:, 0]), cut[:, 0] != cut[:, 1]
         return {
-            "pupils": len(values),
+            "levels": self.levels,
             "changed": float((change > 0).sum()),
             "seen": float(moved.sum()),
             "share_seen": moved.sum() / (change > 0).sum(),
@@ -51,7 +51,9 @@ class Categories(LessonExplorer):
         for lines in (plot.hspan, plot.vspan):
             lines("at", source=self._cuts, color=theme.NEUTRAL, alpha=0.7)
         plot.scatter("x", "y", source=self._pupils, color="colour", marker="marker", size=8, alpha=0.75)
-        return side_by_side(figures.pane(plot), self._words)
+        return side_by_side(
+            figures.pane(plot, "Each pupil's self-esteem at two waves, and the cuts"), self._words
+        )
 
     def redraw(self, changed: set[str]) -> None:
         (values, cut), outputs = self.waves(), self.outputs()

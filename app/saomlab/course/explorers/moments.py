@@ -44,7 +44,7 @@ class Moments(LessonExplorer):
     seed = param.Integer(1, bounds=(0, None))
 
     symbols: ClassVar[dict[str, str]] = {"rate": "λ", "density": "density", "recip": "recip"}
-    embedded_height = 290
+    embedded_height = 310
 
     def statistics(self) -> pd.DataFrame:
         return _simulated((self.rate, self.density, self.recip), self.seed)
@@ -68,10 +68,16 @@ class Moments(LessonExplorer):
             plot.vbar("x", top="runs", width=2, source=source, color=theme.SIMULATED, alpha=0.7, line_alpha=0)
             plot.vspan(target, color=theme.OBSERVED, line_width=3)
             self._parts.append((source, words))
-            columns.append(pn.Column(words, figures.pane(plot), sizing_mode="stretch_both"))
+            columns.append(
+                pn.Column(
+                    words,
+                    figures.pane(plot, f"{title}: a histogram of the runs, and the target"),
+                    sizing_mode="stretch_both",
+                )
+            )
         key = figures.key(
-            ("area", theme.SIMULATED, f"{_RUNS:,} runs"),
-            ("line", theme.OBSERVED, "observed in the simulated class"),
+            ("area", theme.SIMULATED, f"{_RUNS:,} simulated runs"),
+            ("line", theme.OBSERVED, "the target: the count in our made-up class"),
         )
         return pn.Column(side_by_side(*columns), Text(key, margin=0), sizing_mode="stretch_both")
 

@@ -27,17 +27,15 @@ class LessonExplorer(Explorer):
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """The first cell of a row names it. Every cell is escaped."""
 
-    def line(cells: Sequence[object], tag: str) -> str:
-        sides = ["left", *["right"] * (len(cells) - 1)]
-        written = (
-            f'<{tag} style="text-align: {side}">{escape(str(cell))}</{tag}>'
-            for side, cell in zip(sides, cells, strict=True)
-        )
-        return f"<tr>{''.join(written)}</tr>"
+    def cell(tag: str, words: object, at: int) -> str:
+        tag = tag if str(words) else "td"
+        return f'<{tag} style="text-align: {"right" if at else "left"}">{escape(str(words))}</{tag}>'
 
-    return (
-        f'<table style="width: 100%">{line(columns, "th")}{"".join(line(row, "td") for row in rows)}</table>'
+    head = "".join(cell("th", words, at) for at, words in enumerate(columns))
+    body = "".join(
+        f"<tr>{''.join(cell('td', words, at) for at, words in enumerate(row))}</tr>" for row in rows
     )
+    return f'<table style="width: 100%; max-width: 46em"><tr>{head}</tr>{body}</table>'
 
 
 def note(words: str) -> str:

@@ -14,6 +14,7 @@ from saomlab.jobs import Job
 from saomlab.plots import checks, figures
 from saomlab.plots.traces import Traces
 from saomlab.text import Text, number
+from saomlab.widgets import button
 from saomlab.workbench import tables
 from saomlab.workbench.form import STYLESHEETS
 
@@ -22,7 +23,7 @@ _VIEWS = {
     "Estimates": "estimates",
     "Fit": "fit",
     "Time test": "time",
-    "Effect sizes": "sizes",
+    "Sizes": "sizes",
 }
 _STATISTICS = {
     "Indegrees": "indegree",
@@ -30,6 +31,11 @@ _STATISTICS = {
     "Triads": "triad census",
     "Distances": "geodesic distances",
 }
+_CLEAR, _FADED = {"opacity": "1"}, {"opacity": "0.25"}
+_MOST_FITS = 16
+_FIT_CHART_HEIGHT, _SEARCH_CHART_HEIGHT = 290, 250
+# Shared by all visitors, since a class that takes a lesson together asks for the same few fits.
+_fits: dict[str, sc.Fit] = {}
 
 
 class _Result(NamedTuple):
@@ -49,9 +55,7 @@ class Study(LessonExplorer):
     statistic = param.Selector(objects=_STATISTICS, default="triad census", label="Compare")
     seed = param.Integer(1, bounds=(0, None))
 
-    def __init__(self, **settings: Any) -> None:
-        self._fits: dict[str, sc.Fit] = {}
-        super().__init__(**settings)
+    embedded_height = None
 
     def model(self) -> sc.SAOM:
         base = sc.example_model(self.data).replace(self.formulas)
@@ -107,19 +111,21 @@ class Study(LessonExplorer):
         return pn.Column(*switches.values(), margin=0)
 
     def picture(self) -> pn.Column:
-        self._job, self._traces = Job(cancellable=False), Traces()
+        self._job, self._traces = Job(), Traces()
         self._traces.estimates.xaxis.axis_label = self._traces.closing.xaxis.axis_label
         self._search = side_by_side(*map(figures.pane, (self._traces.estimates, self._traces.closing)))
         self._words = Text(stylesheets=STYLESHEETS[1:])
-        self._chart = pn.Column(sizing_mode="stretch_both", styles={"min-height": "0"})
-        return pn.Column(
-            self._chart, self._words, self._job, sizing_mode="stretch_both", styles={"overflow-y": "auto"}
-        )
+        self._chart = pn.Column(sizing_mode="stretch_width", visible=False)
+        self._again = button("Estimate", lambda: self.redraw(set()), primary=True, visible=False)
+        self._job.message.param.watch(lambda said: self._again.param.update(visible=bool(said.new)), "words")
+        return pn.Column(self._job, self._again, self._chart, self._words, sizing_mode="stretch_width")
 
     def redraw(self, changed: set[str]) -> None:
         weights, searching = tables.weights(self.model().parameters), self.view == "search"
-        self._words.html = ""
-        self._chart.param.update(objects=[self._search] * searching, visible=searching)
+        if searching:
+            self._draw(self._search, _SEARCH_CHART_HEIGHT)
+        # What is on screen belongs to earlier settings, until the new fit arrives.
+        self._words.styles, self._chart.styles = _FADED, _CLEAR if searching else _FADED
         self._job.start(
             self._work(),
             self._show,
@@ -127,10 +133,13 @@ class Study(LessonExplorer):
             on_partial=(lambda history: self._traces.show(history, weights)) if searching else None,
         )
 
+    def _draw(self, chart: pn.viewable.Viewable, height: int) -> None:
+        self._chart.param.update(objects=[chart], height=height, visible=True)
+
     def _work(self) -> Callable[[Callable[..., None], threading.Event], _Result]:
         """It takes the settings as they are now, as they may change while it runs on its thread."""
         model, start, seed, view, statistic = self.model(), self.start, self.seed, self.view, self.statistic
-        key, fits = repr((self.data, model.formulas, start, seed)), self._fits
+        key = repr((self.data, model.formulas, start, seed))
 
         def work(progress: Callable[..., None], cancel: threading.Event) -> _Result:
             history: list[sc.Progress] = []
@@ -139,9 +148,11 @@ class Study(LessonExplorer):
                 history.append(batch)
                 progress(batch.fraction, f"{batch.stage.capitalize()}, {batch.runs:,} runs", tuple(history))
 
-            fit = fits.get(key) or model.fit(seed=seed, start_params=start, progress=report, cancel=cancel)
-            fits.clear()
-            fits[key] = fit
+            fit = _fits.get(key) or model.fit(seed=seed, start_params=start, progress=report, cancel=cancel)
+            if not cancel.is_set():
+                if len(_fits) >= _MOST_FITS:
+                    _fits.clear()
+                _fits[key] = fit
             details: dict[str, Callable[[], Any]] = {
                 "fit": lambda: sc.goodness_of_fit(fit, statistic, seed=seed, cancel=cancel),
                 "time": lambda: sc.time_test(fit),
@@ -156,24 +167,27 @@ class Study(LessonExplorer):
 
     def _show(self, result: _Result) -> None:
         fit, detail = result
-        html = tables.verdict(fit)
+        html, data = tables.verdict(fit), fit.model.data
+        self._words.styles = self._chart.styles = _CLEAR
         if self.view == "search":
             self._traces.show(fit.history, tables.weights(fit.model.parameters))
+        elif self.view != "fit" or detail is None:
+            self._chart.param.update(objects=[], visible=False)
         if detail is None:
-            html += tables.fit_table(fit)
+            html += tables.fit_table(fit, traced=self.view == "search")
         elif self.view == "fit":
-            self._chart.param.update(objects=[figures.pane(checks.fit_plot(detail.table()))], visible=True)
+            self._draw(figures.pane(checks.fit_plot(detail.table())), _FIT_CHART_HEIGHT)
             reading = "The model does not fit here." if detail.p < 0.05 else "No sign of misfit here."
             html = f"{checks.FIT_KEY}<p>Converged. Goodness of fit: <b>{_p(detail.p)}</b>. {reading}</p>"
         elif self.view == "time":
-            rows = [[label, sc.format_p(p)] for label, p in detail.table["p"].items()]
+            rows = [[_words(data, label), sc.format_p(p)] for label, p in detail.table["p"].items()]
             html += table(
                 ["Does the weight differ between the periods?", "p"],
                 [["All together", sc.format_p(detail.p)], *rows],
             )
         else:
-            html += _sizes(*detail)
-        self._words.html = html + note(fit.model.data.title) * (detail is not None)
+            html += _sizes(data, *detail)
+        self._words.html = html + note(data.title) * (detail is not None)
 
 
 def _words(data: sc.Data, label: str) -> str:
@@ -185,11 +199,12 @@ def _p(p: float) -> str:
     return f"p = {p:.3f}" if p else "p &lt; 0.001"
 
 
-def _sizes(sizes: Any, explained: Any) -> str:
+def _sizes(data: sc.Data, sizes: Any, explained: Any) -> str:
+    (variable,) = data.continuous
     names = {"interval coefficient": "after one period", "equilibrium coefficient": "in equilibrium"}
     rows = [
         [
-            f"{term}, {names[quantity]}" if term else quantity,
+            f"{sc.read_term(data, variable, term).description}, {names[quantity]}" if term else quantity,
             number(row["estimate"], 3),
             f"{number(row['lower'], 3)} to {number(row['upper'], 3)}",
         ]

@@ -24,6 +24,7 @@ _ATTRIBUTES = {
     "sex": _Attribute({0: "boy (0)", 1: "girl (1)"}, 0.434, 0.5048),
 }
 _ALCOHOL_MEAN = 3
+_READING = "Orange is above zero and blue below. The frame marks each row's highest cell."
 
 
 def _two_actors(**variables: sc.Variable) -> sc.Data:
@@ -68,18 +69,30 @@ def _shaded(
         for name, row in zip(names, grid.to_numpy(), strict=True)
     )
     return (
-        '<table style="width: 85%; margin: 0 auto 0.6em; table-layout: fixed">'
+        '<table style="width: 90%; margin: 0 auto 0.6em; table-layout: fixed">'
         '<tr><td style="border: none"></td>'
         f'<td class="muted" colspan="{len(names)}" style="text-align: center">{columns}</td></tr>'
         f'<tr><td class="muted" style="text-align: right">{rows}</td>{head}</tr>{body}</table>'
     )
 
 
+class _Table(LessonExplorer):
+    embedded_height = None
+
+    def picture(self) -> Text:
+        self._table = Text()
+        return self._table
+
+
+def _weights(model: sc.SAOM, *values: float) -> dict[str, float]:
+    return dict(zip((one.label for one in model.parameters if one.term), values, strict=True))
+
+
 def _cells(grid: pd.DataFrame) -> dict[str, float]:
     return {f"cell_{row}_{column}": float(value) for (row, column), value in grid.stack().items()}
 
 
-class SelectionTable(LessonExplorer):
+class SelectionTable(_Table):
     """Opens on the smoking estimates of the chapter's Model 2."""
 
     attribute = param.Selector(objects={"Smoking": "smoking", "Sex": "sex"}, label="Covariate")
@@ -89,12 +102,10 @@ class SelectionTable(LessonExplorer):
     centred = param.Boolean(True, label="Subtract the means")
 
     symbols: ClassVar[dict[str, str]] = {"ego": "egoX", "alter": "altX", "similarity": "simX"}
-    embedded_height = 215
 
     def grid(self) -> pd.DataFrame:
         model = _selection_model(self.attribute, self.centred)
-        labels = [parameter.label for parameter in model.parameters if parameter.term]
-        params = dict(zip(labels, (self.ego, self.alter, self.similarity), strict=True))
+        params = _weights(model, self.ego, self.alter, self.similarity)
         values = list(_ATTRIBUTES[self.attribute].levels)
         return sc.selection_table(model, self.attribute, params=params, values=values).estimate
 
@@ -104,20 +115,21 @@ class SelectionTable(LessonExplorer):
         gaps = {f"gap_{ego}": float(row.iloc[-1] - row.iloc[0]) for ego, row in grid.iterrows()}
         return _cells(grid) | gaps | {"homophily": self.similarity}
 
-    def picture(self) -> Text:
-        self._table = Text()
-        return self._table
-
     def redraw(self, changed: set[str]) -> None:
         levels, mean, similarity_mean = _ATTRIBUTES[self.attribute]
         constants = f"Subtracted: the mean, {mean:.3f}, and the mean similarity, {similarity_mean}."
         constants = constants if self.centred else "Nothing is subtracted."
         self._table.html = _shaded(
-            self.grid(), [*levels.values()], "Ego", f"Alter's {self.attribute}", digits=3, reach=1
-        ) + note(f"The frame marks each row's highest cell. {constants}")
+            self.grid(),
+            [*levels.values()],
+            f"Ego's {self.attribute}",
+            f"Alter's {self.attribute}",
+            digits=3,
+            reach=1,
+        ) + note(f"{_READING} {constants}")
 
 
-class InfluenceTable(LessonExplorer):
+class InfluenceTable(_Table):
     """How attractive each level of alcohol use is, by the level of ego's friends."""
 
     effect = param.Selector(objects={"Average alter": "avAlt", "Average similarity": "avSim"}, label="Effect")
@@ -126,12 +138,10 @@ class InfluenceTable(LessonExplorer):
     influence = param.Number(0.0, bounds=(-2, 6), softbounds=(-2, 3), step=0.01, label="Influence")
 
     symbols: ClassVar[dict[str, str]] = {"linear": "linear", "quad": "quad"}
-    embedded_height = 280
 
     def grid(self) -> pd.DataFrame:
         model = _influence_model(self.effect)
-        labels = [parameter.label for parameter in model.parameters if parameter.term]
-        params = dict(zip(labels, (self.linear, self.quad, self.influence), strict=True))
+        params = _weights(model, self.linear, self.quad, self.influence)
         return sc.influence_table(model, params=params, friends=3).estimate
 
     def outputs(self) -> dict[str, float]:
@@ -142,11 +152,7 @@ class InfluenceTable(LessonExplorer):
         }
         return _cells(grid) | best
 
-    def picture(self) -> Text:
-        self._table = Text()
-        return self._table
-
     def redraw(self, changed: set[str]) -> None:
         self._table.html = _shaded(
             self.grid(), list("12345"), "Friends' level", "A level that ego might have", digits=2, reach=4
-        ) + note(f"The frame marks each row's highest cell. Levels are centred at {_ALCOHOL_MEAN}.")
+        ) + note(f"{_READING} Levels are centred at {_ALCOHOL_MEAN}.")

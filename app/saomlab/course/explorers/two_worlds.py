@@ -13,7 +13,7 @@ from saomlab.jobs import Job
 from saomlab.plots.graph import Graph
 from saomlab.text import Text, escape, number
 
-_ACTORS, _RUNS, _TIMES = 90, 100, (0, 1, 2, 3)
+_ACTORS, _CIRCLE, _RUNS, _TIMES = 90, 6, 100, (0, 1, 2, 3)
 _FORMULAS = (
     "friendship ~ density + recip + simX(alcohol)",
     "alcohol ~ linear + quad + avSim(friendship)",
@@ -32,11 +32,21 @@ _MECHANISMS = {"selection": "friendship: simX(alcohol)", "influence": "alcohol: 
 @cache
 def _model() -> sc.SAOM:
     """Circles of six friends, with every level of alcohol use equally common and unrelated to them."""
-    random, circle = np.random.default_rng(1), np.arange(_ACTORS) // 6
+    random, circle = np.random.default_rng(1), np.arange(_ACTORS) // _CIRCLE
     ties = (circle == circle[:, np.newaxis]) & (random.random((_ACTORS, _ACTORS)) < 0.7)
     np.fill_diagonal(ties, False)
     alcohol = sc.Ordinal(np.arange(_ACTORS) % 5 + 1, limits=(1, 5))
     return sc.SAOM(_FORMULAS, sc.Data(friendship=sc.Network([ties.astype(int)]), alcohol=alcohol))
+
+
+def _positions() -> np.ndarray:
+    """Each circle of first friends as a ring, five rings to a row."""
+    circle, seat = np.divmod(np.arange(_ACTORS), _CIRCLE)
+    row, column = np.divmod(circle, 5)
+    angle = 2 * np.pi * seat / _CIRCLE
+    return np.column_stack(
+        [0.44 * (column - 2) + 0.12 * np.cos(angle), 0.8 * (1 - row) + 0.2 * np.sin(angle)]
+    )
 
 
 @lru_cache(maxsize=64)
@@ -68,7 +78,7 @@ class TwoWorlds(LessonExplorer):
     seed = param.Integer(1, bounds=(0, None))
 
     symbols: ClassVar[dict[str, str]] = {"selection": "simX", "influence": "avSim"}
-    embedded_height = 500
+    embedded_height = None
 
     def recipes(self) -> list[tuple[str, float, int]]:
         return [(mechanism, getattr(self, mechanism), self.seed) for mechanism in _MECHANISMS]
@@ -84,45 +94,47 @@ class TwoWorlds(LessonExplorer):
 
     def picture(self) -> pn.Column:
         self._graphs = [Graph(name=name) for name in _MECHANISMS]
+        for graph in self._graphs:
+            graph.place(_positions())
+            graph.colour_by("alcohol", 1, 5)
         self._captions, self._tables = [Text(), Text()], [Text(), Text()]
-        self._key, self._job = Text(margin=0), Job(cancellable=False)
+        self._job = Job(cancellable=False)
         self._drawn: list[sc.Data | None] = [None, None]
+        key = self._graphs[0].key() + note(
+            f"Simulated. Moran's I is the mean of {_RUNS} runs, and the run nearest to it is drawn. "
+            "Each ring began as a circle of friends."
+        )
+        worlds = side_by_side(*map(captioned, self._captions, self._graphs))
+        worlds.styles = {**worlds.styles, "gap": "56px"}
         return pn.Column(
-            side_by_side(*map(captioned, self._captions, self._graphs)),
-            self._key,
-            pn.Column(
-                self._job,
-                pn.Row(*self._tables, sizing_mode="stretch_width", styles={"gap": "28px"}),
-                height=100,
-                sizing_mode="stretch_width",
-            ),
-            sizing_mode="stretch_both",
+            pn.Column(worlds, height=350, sizing_mode="stretch_width"),
+            Text(key, margin=0),
+            self._job,
+            pn.Row(*self._tables, sizing_mode="stretch_width", styles={"gap": "28px"}),
+            sizing_mode="stretch_width",
         )
 
     def redraw(self, changed: set[str]) -> None:
         recipes = self.recipes()
-        worlds = [_world(*recipe) for recipe in recipes]
-        for at, (graph, (moran, data)) in enumerate(zip(self._graphs, worlds, strict=True)):
+        for at, (graph, recipe) in enumerate(zip(self._graphs, recipes, strict=True)):
+            moran, data = _world(*recipe)
             if data is not self._drawn[at]:
                 self._drawn[at] = data
-                graph.place(sc.graph_layout(data.select(waves=[data.n_waves])))
-                graph.colour_by("alcohol", 1, 5)
                 graph.show_wave(data, data.n_waves)
             self._captions[at].html = f"<b>World {'AB'[at]}</b>, last wave. Moran's I: <b>{number(moran)}</b>"
-            self._tables[at].html = "" if self.estimated else note("Not estimated yet.")
-        self._key.html = self._graphs[0].key() + note(
-            f"Simulated. Moran's I is the mean of {_RUNS} runs. The run nearest to it is drawn, "
-            "with friends placed near each other."
-        )
+            self._tables[at].html = ""
         if self.estimated:
             self._job.start(
                 lambda _, cancel: [_fit(*one) for one in recipes if not cancel.is_set()],
                 self._show,
                 label="Estimating…",
             )
+        else:
+            self._job.cancel()
+            self._job.message.clear()
 
     def _show(self, fits: list[sc.Fit]) -> None:
-        for text, fit in zip(self._tables, fits if self.estimated else (), strict=False):
+        for text, fit in zip(self._tables, fits, strict=True):
             if not fit.converged:
                 text.html = f'<div class="notice warning">Not converged. {escape(fit.failure or "")}</div>'
                 continue

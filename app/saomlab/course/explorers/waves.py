@@ -1,4 +1,4 @@
-"""A study's waves: as graphs with their change table, as a matrix, and nearer or further apart."""
+"""A study's waves: as graphs with their change table, and nearer or further apart."""
 
 from functools import cache, lru_cache
 
@@ -40,7 +40,7 @@ def _graphs(count: int) -> list[Graph]:
 class Waves(LessonExplorer):
     """The three waves of the class, in one layout."""
 
-    changes = param.Boolean(False, label="Mark what changed since the wave before")
+    changes = param.Boolean(False, label="Mark what changed")
 
     embedded_height = 470
 
@@ -84,63 +84,6 @@ class Waves(LessonExplorer):
         self._key.html = _CHANGE_KEY if self.changes else mutual
 
 
-class Matrix(LessonExplorer):
-    """A corner of the school's adjacency matrix, with one pupil silent and one absent."""
-
-    zeros = param.Boolean(False, label="Code everything unknown as “no tie”")
-
-    embedded_height = 270
-
-    def corner(self) -> np.ndarray:
-        school = sc.load_example("school")
-        codes, present = school.tie_codes("friendship")[1], school.present()[:, 1]
-        silent = (codes == sc.MISSING).sum(axis=1) > len(codes) / 2
-        # The silent pupil whom most others name, so that the missing row plainly matters.
-        quiet = int(np.argmax((codes == 1).sum(axis=0) * silent))
-        admirers = np.flatnonzero(codes[:, quiet] == 1)
-        closeness = (codes[admirers] == 1).sum(axis=0) * ~silent
-        closeness[admirers] += len(codes)
-        others = np.argsort(-closeness, kind="stable")[:6]
-        chosen = np.insert(others, [2, 4], [quiet, np.flatnonzero(~present)[0]])
-        corner = codes[np.ix_(chosen, chosen)]
-        return np.where(corner == 1, 1, 0) if self.zeros else corner
-
-    def outputs(self) -> dict[str, float]:
-        described = sc.describe(sc.Data(friendship=sc.Network([self.corner()], missing=(sc.MISSING,))))
-        wave = described.network_waves.iloc[0]
-        return {name: float(wave[name]) for name in ("ties", "density", "reciprocity")}
-
-    def picture(self) -> pn.Row:
-        self._matrix, self._words = Text(width=330), Text()
-        return side_by_side(self._matrix, self._words)
-
-    def redraw(self, changed: set[str]) -> None:
-        marks = {
-            1: ("1", "var(--simulated)", "a tie"),
-            0: ("0", "transparent", "no tie"),
-            sc.MISSING: ("?", "var(--exact)", "missing: the pupil did not answer"),
-            sc.STRUCTURAL_ZERO: ("×", "var(--neutral)", "impossible: one of the two was not at the school"),
-        }
-
-        def cell(code: int) -> str:
-            mark, colour, _ = marks[code]
-            shade = f"color-mix(in srgb, {colour} 35%, transparent)"
-            return f'<td style="text-align: center; background: {shade}">{mark}</td>'
-
-        corner, outputs = self.corner().tolist(), self.outputs()
-        names = "ABCDEFGH"[: len(corner)]
-        rows = '<tr><td class="muted">from \\ to</td>' + "".join(f"<th>{name}</th>" for name in names)
-        for sender, codes in enumerate(corner):
-            cells = ("<td></td>" if sender == at else cell(code) for at, code in enumerate(codes))
-            rows += f"</tr><tr><th>{names[sender]}</th>{''.join(cells)}"
-        self._matrix.html = f"<table>{rows}</tr></table>"
-        meanings = "".join(f"<tr>{cell(code)}<td>{words}</td></tr>" for code, (*_, words) in marks.items())
-        self._words.html = (
-            f"<table>{meanings}</table><p>Density: <b>{number(outputs['density'])}</b>. "
-            f"Ties returned: <b>{outputs['reciprocity']:.0%}</b>.</p>"
-        ) + note("Some pupils of a simulated school.")
-
-
 @lru_cache(maxsize=64)
 def _later(gap: float, seed: int) -> tuple[sc.Data, np.ndarray]:
     """One pair of waves so far apart, and the mean numbers of ties added, dropped and kept in many."""
@@ -180,7 +123,7 @@ class Spacing(LessonExplorer):
         self._caption.html = f"<b>{self.months} month{'s' * (self.months > 1)} later</b>"
         rows = [[name, number(outputs[name.lower()], 0)] for name in _CHANGES]
         self._table.html = (
-            table(["Ties", ""], [*rows, ["Jaccard index", number(outputs["jaccard"])]])
+            table(["Ties", "Mean"], [*rows, ["Jaccard index", number(outputs["jaccard"])]])
             + note(f"Averages of {_RUNS} simulated classes, of which one is drawn.")
             + _CHANGE_KEY
         )
