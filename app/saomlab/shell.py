@@ -10,12 +10,13 @@ import panel_material_ui as mui
 
 from saomlab import theme
 from saomlab.pages import PAGES, home
-from saomlab.text import Message
+from saomlab.text import Message, Text
 from saomlab.visitor import Visitor
 from saomlab.widgets.controls import bind
 from saomlab.widgets.navigation import Navigation
 
 _BAR = "46px"
+_WITH_OWN_HEADING = ("home", "course")
 _PREVIEW = Path(__file__).with_name("shell.html")
 _DOCUMENT_STYLES = """
 body { --lab-font: 14px; --bokeh-font-size: 13px;
@@ -27,6 +28,7 @@ body { --lab-font: 14px; --bokeh-font-size: 13px;
 .waiting::after { content: ""; position: fixed; z-index: 2000; top: 46px; left: 0; height: 3px;
   background: #6db3ee; animation: waiting 4s ease-out forwards; }
 @keyframes waiting { from { width: 0; } to { width: 95%; } }
+@media (prefers-reduced-motion: reduce) { .waiting::after { animation: none; width: 50%; } }
 """
 # Material UI declares Roboto's subsets without their ranges, so a browser fetches one after another until it
 # finds the letters, and lays the page out after each. It starts with the last that is declared.
@@ -64,6 +66,9 @@ def build() -> mui.Page:
             "& .MuiToolbar-root": {"minHeight": _BAR, "height": _BAR},
             "& .MuiAppBar-root": {"background": "#1b2a3d", "color": "#fff", "boxShadow": "none"},
             "& .MuiAppBar-root .MuiCircularProgress-root": {"display": "none"},
+            "& .MuiAppBar-root .Mui-focusVisible": {"outlineColor": "#fff"},
+            "& main": {"outline": "none"},
+            "& main .MuiToolbar-root h5": {"display": "none"},  # An empty heading that only takes up room.
         },
     )
     if visitor.page == "home" and pn.state.curdoc is not None:
@@ -103,8 +108,11 @@ def _stage(visitor: Visitor) -> pn.Column:
 
     def show(*_: object) -> None:
         slug = visitor.page
-        if slug == "home" or slug in {page.slug for page in PAGES}:
+        titles = {page.slug: page.title for page in PAGES}
+        if slug in _WITH_OWN_HEADING:
             stage.objects = [page(slug)]
+        elif slug in titles:
+            stage.objects = [Text(f'<h1 class="spoken">{titles[slug]}</h1>', margin=0), page(slug)]
         else:
             notice = Message()
             notice.say(f"There is no page called “{slug[:40]}”. Choose one below.", "warning")

@@ -13,9 +13,9 @@ class Page(NamedTuple):
 PAGES: list[Page] = [
     Page("course", "Course", "Twelve lessons, from a cat's day to a whole study, with exercises."),
     Page("markov", "Markov chains", "A cat's day: how long it stays, and where it jumps next."),
-    Page("sde", "SDE", "Feedback and noise: how a continuous behaviour moves."),
-    Page("microsteps", "Micro-steps", "One actor, one choice at a time: where each probability comes from."),
+    Page("sde", "SDE", "A stochastic differential equation: feedback and noise."),
+    Page("microsteps", "Micro-steps", "One actor, one choice: where each probability comes from."),
     Page("coevolution", "Co-evolution", "Move the weights, and watch ties and behaviour shape each other."),
     Page("estimate", "Estimate", "Fit a model to bundled data or your own, check it, and export it."),
-    Page("whatif", "What if", "Scenarios, sweeps, interventions, and the same study many times over."),
+    Page("whatif", "What if", "Scenarios, interventions, and one study many times over."),
 ]

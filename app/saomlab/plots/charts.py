@@ -6,16 +6,16 @@ import holoviews as hv
 import holoviews.plotting.bokeh
 import panel as pn
 
-from saomlab.plots.figures import style
+from saomlab.plots.figures import describe, style
 
-__all__ = ["Chart", "hv", "styled"]
+__all__ = ["Chart", "hv"]
 
 hv.Store.set_current_backend("bokeh")
 # Without a graphics card WebGL is several times slower.
 hv.renderer("bokeh").webgl = False
 
 
-def styled(element: Any, **options: Any) -> Any:
+def _styled(element: Any, **options: Any) -> Any:
     """An element or overlay that fills its container, in the shared look."""
     defaults = {
         "responsive": True,
@@ -33,6 +33,7 @@ def _style_once(plot: Any, element: Any) -> None:
     # Styling again at each update would undo the colours that the browser has given it.
     if not plot.handles.get("styled"):
         plot.handles["styled"] = style(plot.state)
+        describe(plot.state)
 
 
 class Chart(pn.viewable.Viewer):
@@ -46,7 +47,7 @@ class Chart(pn.viewable.Viewer):
         if options:
             live = live.opts(*options)
         layout = {"sizing_mode": "stretch_both", "margin": 0, **layout}
-        self._pane = pn.pane.HoloViews(styled(live, framewise=True), linked_axes=False, **layout)
+        self._pane = pn.pane.HoloViews(_styled(live, framewise=True), linked_axes=False, **layout)
 
     def show(self, element: Any) -> None:
         self._pipe.send(element)

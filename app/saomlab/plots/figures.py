@@ -1,12 +1,16 @@
 """Bokeh figures in the shared look."""
 
+from pathlib import Path
 from typing import Any
 
 import panel as pn
 from bokeh import plotting
-from bokeh.models import PlainText
+from bokeh.models import CustomJS, GlyphRenderer, PlainText, Text
 
 from saomlab import theme
+
+FONT = "Roboto, system-ui, sans-serif"
+_LETTERING = Path(__file__).with_name("lettering.js").read_text(encoding="utf-8")
 
 
 def figure(x_label: str = "", y_label: str = "", **options: Any) -> plotting.figure:
@@ -34,7 +38,28 @@ def style(plot: plotting.figure) -> plotting.figure:
     return plot
 
 
-def pane(plot: plotting.figure, **params: Any) -> pn.pane.Bokeh:
+def describe(plot: plotting.figure, about: str = "") -> None:
+    """Give a figure its text alternative; by default one made from its title and axes."""
+    if not about:
+        title, *axes = (
+            str(getattr(words, "text", words) or "").strip()
+            for words in (plot.title, *(axis.axis_label for axis in (*plot.yaxis, *plot.xaxis)))
+        )
+        about = ": ".join(filter(None, ["Chart", title, " against ".join(filter(None, axes))]))
+    plot.html_attributes = {"role": "img", "aria-label": about}
+
+
+def pane(plot: plotting.figure, about: str = "", **params: Any) -> pn.pane.Bokeh:
+    """Show a figure whose glyphs have all been added. `about` says in a sentence what it shows."""
+    if about or not plot.html_attributes:
+        describe(plot, about)
+    glyphs = [one.glyph for one in plot.renderers if isinstance(one, GlyphRenderer)]
+    texts = [glyph for glyph in glyphs if isinstance(glyph, Text)]
+    for text in texts:
+        text.text_font = {"value": FONT}
+    if coloured := [text for text in texts if str(text.text_color) in theme.INKS]:
+        parts = {"plot": plot, "glyphs": coloured, "inks": [theme.INKS[str(t.text_color)] for t in coloured]}
+        plot.js_on_change("inner_width", CustomJS(args=parts, code=_LETTERING))
     return pn.pane.Bokeh(plot, **{"sizing_mode": plot.sizing_mode, "margin": 0, **params})
 
 
@@ -49,13 +74,12 @@ def key(*entries: tuple[str, str, str]) -> str:
         "area": "width: 1em; height: 0.8em; background: currentColor; opacity: 0.5; border-radius: 2px",
         "dot": "width: 0.65em; height: 0.65em; background: currentColor; border-radius: 50%",
     }
-    items = "".join(
-        '<span style="display: inline-flex; align-items: center; gap: 0.35em">'
-        f'<i style="color: {colour}; {marks[mark]}"></i>{words}</span>'
-        for mark, colour, words in entries
-    )
-    layout = "display: flex; flex-wrap: wrap; gap: 0 1em; font-size: 0.92em"
-    return f'<div class="muted" style="{layout}">{items}</div>'
+    return key_of(*(f'<i style="color: {hue}; {marks[mark]}"></i> {words}' for mark, hue, words in entries))
+
+
+def key_of(*entries: str) -> str:
+    """The same from each entry's trusted HTML."""
+    return f'<div class="legend">{"".join(f"<span>{entry}</span>" for entry in entries)}</div>'
 
 
 def literal(words: object) -> PlainText:

@@ -1,7 +1,6 @@
 // Paints the graph. Arrowheads and marks are sized in pixels, so all geometry is worked out here.
-const [TIE, VALUE, PRESENCE] = [0, 1, 2]
 const MOST_LABELLED = 40
-let [position, marks, models, queued, replayed, replays] = [0, {}, null, false, null, 0]
+let [position, marks, models, queued, keyed] = [0, {}, null, false, -1]
 
 // Bokeh loads this module once for each call that comes before it is ready. The first copy serves them all.
 export default (args, _, frame) => (args.plot.labPainter ??= update)(args, frame)
@@ -16,7 +15,11 @@ function update(args, frame) {
       marks = detail
       paintSoon()
     }, {signal})
-    addEventListener(`${args.channel}-wanted`, paintSoon, {signal})
+    for (const name of [`${args.channel}-wanted`, "lab-theme"]) addEventListener(name, paintSoon, {signal})
+    listenToKeys(args, () => replayed.ties, (actor) => {
+      keyed = actor
+      paintSoon()
+    }, signal)
   } else if (frame?.position === position) return
   models = args
   position = frame?.position ?? position
@@ -33,39 +36,18 @@ function paintSoon() {
   })
 }
 
-const keysOf = (pairs, count) => Array.from({length: pairs.length / 2}, (_, k) => pairs[2 * k] * count + pairs[2 * k + 1])
-
-// The state at the playback's position, carried on from the last frame unless that was later.
-function stateNow(data, count) {
-  const cell = (name) => data[name]?.[0] ?? []
-  const at = Math.min(position, cell("times").length - 1)
-  const [time, lines] = [cell("times")[at], cell("events")[at] ?? 0]
-  const [kind, actor, alter, change, when] = ["kind", "actor", "alter", "change", "when"].map(cell)
-  if (replayed?.data !== data || replayed.line > lines) {
-    const ties = new Set(keysOf(cell("pairs"), count))
-    replayed = {data, line: 0, ties, serial: ++replays, present: [...cell("present")], values: [...cell("values")]}
-  }
-  const {ties, present, values} = replayed
-  for (; replayed.line < lines; replayed.line++) {
-    const [line, i] = [replayed.line, actor[replayed.line]]
-    if (kind[line] === TIE) ties[change[line] > 0 ? "add" : "delete"](i * count + alter[line])
-    if (kind[line] === VALUE) values[i] += change[line]
-    if (kind[line] === PRESENCE) present[i] = change[line] > 0
-  }
-  const update = [...cell("drift_times")].findLastIndex((t, k) => t <= time && cell("drift_events")[k] <= lines)
-  const changed = new Set([...keysOf(cell("added"), count), ...keysOf(cell("dropped"), count)])
-  const fresh = (line) => at < cell("times").length - 1 && when[line] > time - cell("afterglow") + 1e-6
-  for (let line = lines - 1; line >= 0 && fresh(line); line--) {
-    if (kind[line] === TIE) changed.add(actor[line] * count + alter[line])
-  }
-  const drifted = update < 0 ? values : [...cell("drift").slice(update * count, (update + 1) * count)]
-  return {ties, present, values: drifted, changed, stamp: `${replayed.serial} ${lines}`}
-}
+const levelsOf = (hex) => [1, 3, 5].map((digit) => parseInt(hex.substr(digit, 2), 16))
 
 function shade(ramp, share) {
   const at = Math.max(0, Math.min(1, share || 0)) * (ramp.length - 1)
-  const [from, to] = [Math.floor(at), Math.ceil(at)].map((k) => [1, 3, 5].map((d) => parseInt(ramp[k].substr(d, 2), 16)))
-  return `rgb(${from.map((level, k) => Math.round(level + (to[k] - level) * (at % 1)))})`
+  const [from, to] = [Math.floor(at), Math.ceil(at)].map((k) => levelsOf(ramp[k]))
+  return from.map((level, k) => Math.round(level + (to[k] - level) * (at % 1)))
+}
+
+// White or black, whichever has more contrast with these red, green and blue levels.
+function inkOn(levels) {
+  const [red, green, blue] = levels.map((level) => ((level / 255 + 0.055) / 1.055) ** 2.4)
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.18 ? "#fff" : "#000"
 }
 
 // Bokeh reads a colour far faster from a number than from text.
@@ -80,12 +62,12 @@ function paint() {
   const {plot, actors, scene, chosen, channel, ramp, neutral} = models
   const count = actors.data.x?.length
   if (!count || scene.data.present?.[0].length !== count) return
-  const state = stateNow(scene.data, count)
+  const state = stateAt(position, scene.data, count)
   dispatchEvent(new CustomEvent(`${channel}-state`, {detail: {...state, count}}))
   if (plot.properties.inner_width.is_unset || !plot.inner_width || !plot.inner_height) return
 
   const [width, height] = [plot.inner_width, plot.inner_height]
-  const radius = Math.max(2, Math.min(count <= 8 ? 34 : 24, 0.17 * Math.sqrt(width * height / (count + 4))))
+  const radius = Math.max(2, Math.min(count <= 8 ? Math.min(34, width / 10, height / 10) : 24, 0.17 * Math.sqrt(width * height / (count + 4))))
   const margin = 1.5 * radius + 3
   const [roomAcross, roomDown] = [width / 2 - margin, height / 2 - margin - (count <= 8 ? 0.9 * radius : 4)]
   const stretch = count <= 8 ? 1.15 : 1.8
@@ -122,6 +104,7 @@ function paint() {
 
   const [variable, low, high, silent] = ["variable", "low", "high", "silent"].map((name) => scene.data[name][0])
   const words = []
+  const dark = document.documentElement.style.colorScheme === "dark"
   fill(models.nodes, xs.map((_, i) => {
     const [value, label, here] = [state.values[i], actors.data.label[i], state.present[i]]
     const [coloured, hollow] = [value !== undefined, Number.isNaN(value)]
@@ -133,7 +116,7 @@ function paint() {
     ].filter(Boolean).join(", ")
     if (here && radius >= 8 && count <= MOST_LABELLED) {
       const inside = label.length <= 3
-      const colour = hollow || !inside ? neutral : Math.abs(share - 0.5) > 0.38 ? "#fff" : "#1c2128"
+      const colour = hollow || !inside ? models.inks[+dark] : inkOn(shade(ramp, share))
       const font = `${Math.round(Math.max(9, Math.min(26, radius * (label.length < 3 ? 0.95 : 0.68))))}px`
       words.push({...spot(i, inside ? -0.5 : -radius - 7), text: label.slice(0, 12), colour, font})
     }
@@ -141,21 +124,42 @@ function paint() {
     return {
       ...spot(i), label, marker, value: value ?? NaN, about: here ? about : "absent",
       size: radius * ({square: 1.8, diamond: 2.6, triangle: 2.4, x: 1.3}[marker] ?? 2),
-      fill: shade(ramp, share), alpha: hollow ? 0 : silent[i] ? 0.55 : 1, dash: silent[i] ? "dotted" : "solid",
+      fill: `rgb(${shade(ramp, share)})`, alpha: hollow ? 0 : silent[i] ? 0.55 : 1, dash: silent[i] ? "dotted" : "solid",
     }
   }))
-  const known = ({actor}) => actor < count
-  const rings = [...Array.from(chosen.data.actor ?? [], (actor) => ({actor})), ...marks.rings ?? []].filter(known)
+  const known = ({actor}) => actor >= 0 && actor < count
+  const rings = [...Array.from(chosen.data.actor ?? [], (actor) => ({actor})), ...marks.rings ?? [], {actor: keyed, colour: models.keyboard}].filter(known)
   fill(models.rings, rings.map(({actor, colour}) => ({...spot(actor), size: 2.6 * radius + 6, colour: colour ?? models.selected})))
   fill(models.words, words)
 
-  const type = Math.round(Math.max(11, Math.min(20, 0.58 * radius)))
-  fill(models.notes, (marks.notes ?? []).filter(known).map(({actor, text, colour}) => {
-    // Above the actor, or below where that is further from the middle and there is room.
-    const lift = 1.3 * radius + 0.7 * type + 3
-    const below = ys[actor] + lift + type / 2 > height || (ys[actor] < height / 2 && ys[actor] - lift - type / 2 > 0)
-    const {x, y} = spot(actor, below ? -lift : lift)
-    const edge = (0.32 * type * text.length + 5) / width
-    return {x: Math.max(edge, Math.min(1 - edge, x)), y, text, colour, font: `${type}px`}
-  }))
+  const named = {actor: keyed, text: String(actors.data.label[keyed]).slice(0, 12), colour: models.keyboard}
+  const notes = [...marks.notes ?? [], ...words.length ? [] : [named]].filter(known)
+  fill(models.notes, placed(notes, xs, ys, radius, width, height))
+}
+
+// Each note takes the side of its actor where it covers least. One that would cover another note is left out,
+// so the most important come first.
+function placed(notes, xs, ys, radius, width, height) {
+  const type = Math.round(Math.max(12, Math.min(20, 0.58 * radius)))
+  const overlap = (a, b) => Math.max(0, a.across + b.across - Math.abs(a.x - b.x)) * Math.max(0, a.down + b.down - Math.abs(a.y - b.y))
+  const within = (value, half, room) => Math.max(half, Math.min(room - half, value))
+  const boxes = []
+  for (const {actor, text, colour} of notes) {
+    const [across, down] = [0.3 * type * text.length + 6, 0.6 * type + 2]
+    const outwards = ys[actor] < height / 2 ? -1 : 1
+    const sides = [[0, 1], [0, -1], [1, 0], [-1, 0], [0.7, 1], [-0.7, 1], [0.7, -1], [-0.7, -1]].map(([dx, dy], rank) => {
+      const box = {
+        x: within(xs[actor] + dx * (1.3 * radius + across + 2), across, width),
+        y: within(ys[actor] + dy * outwards * (1.3 * radius + down + 2), down, height),
+        across, down, text, colour,
+      }
+      const covered = (x, i) => (i === actor ? 10 : 1) * overlap(box, {x, y: ys[i], across: radius, down: radius})
+      return {...box, cost: xs.reduce((total, x, i) => total + covered(x, i), rank)}
+    })
+    const free = sides.filter((box) => boxes.every((other) => !overlap(box, other)))
+    if (free.length) boxes.push(free.reduce((best, box) => box.cost < best.cost ? box : best))
+  }
+  // Darkened, so that the white letters can be read.
+  const behind = (colour) => `rgb(${levelsOf(colour).map((level) => Math.round(0.72 * level))})`
+  return boxes.map(({x, y, text, colour}) => ({x: x / width, y: y / height, text, colour: behind(colour), font: `${type}px`}))
 }

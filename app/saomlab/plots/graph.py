@@ -17,10 +17,16 @@ from saomlab.widgets import Playback
 
 MOST_TIES = 30_000
 _MOST_DRIFT_VALUES = 100_000
-_MARKERS = {"circle": "●", "square": "■", "hex": "⬢", "diamond": "◆", "triangle": "▲", "plus": "✚"}
 _TIE, _VALUE, _PRESENCE, _NOTHING = range(4)
-_CHANGES = '<b style="color: var(--added)">―</b> added &nbsp;<b style="color: var(--dropped)">- -</b> dropped'
-_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+_CHANGES = (
+    '<b style="color: var(--added-ink)">―</b> added &nbsp;'
+    '<b style="color: var(--dropped-ink)">- -</b> dropped'
+)
+_SCRIPT = "\n".join(
+    Path(__file__).with_name(name).read_text(encoding="utf-8")
+    for name in ("graph_state.js", "graph_keys.js", "graph.js")
+)
+_FOCUS = ":host(:focus-visible) { outline: 2px solid var(--mui-palette-primary-main); outline-offset: -2px; }"
 _COLUMNS = {
     "ties": ("x0", "y0", "x1", "y1", "x", "y", "angle", "size", "colour", "alpha", "width", "dash"),
     "rings": ("x", "y", "size", "colour"),
@@ -34,7 +40,8 @@ class Graph(pn.viewable.Viewer):
     """Actors as marks and ties as arrows, in a figure that fills its container.
 
     A mutual pair is one heavier line with two heads. Colour is a behaviour and shape a group. An actor who
-    did not answer has a dashed outline, a missing value is hollow, and an absent actor is a faint cross.
+    did not answer has a dotted outline, a missing value is hollow, and an absent actor is a faint cross.
+    With the keyboard's focus on it, arrow keys go through the actors, and Enter taps one.
 
     >>> graph = Graph(on_tap=print)
     >>> graph.place(sc.graph_layout(data), data.actors, groups=data["sex"].values[:, 0], shape="sex")
@@ -85,7 +92,7 @@ class Graph(pn.viewable.Viewer):
             x_range=Range1d(0, 1), y_range=Range1d(0, 1), x_axis_type=None, y_axis_type=None, min_border=0
         )
         # Its size stays unknown to the server, so each new view reports a change, and is drawn.
-        plot.syncable = False
+        plot.update(syncable=False, stylesheets=[_FOCUS])
         tie = {"source": drawn["ties"], "color": "colour", "alpha": "alpha"}
         plot.segment("x0", "y0", "x1", "y1", line_width="width", line_dash="dash", **tie)
         plot.scatter("x", "y", marker="triangle", size="size", angle="angle", line_color=None, **tie)
@@ -112,6 +119,7 @@ class Graph(pn.viewable.Viewer):
         plot.text("x", "y", source=drawn["notes"], text_color="white", **badge, **text)
         colours = {"added": theme.ADDED, "dropped": theme.DROPPED, "selected": theme.SELECTED}
         look = {**colours, "neutral": theme.NEUTRAL, "ramp": list(theme.LOW_TO_HIGH), "channel": self.channel}
+        look |= {"inks": list(theme.INKS[theme.NEUTRAL]), "keyboard": theme.SIMULATED}
         inputs = {"actors": self._actors, "scene": self._scene, "chosen": self._chosen}
         painter = CustomJS(args={"plot": plot, **look, **inputs, **drawn}, code=_SCRIPT, module=True)
         for source in inputs.values():
@@ -140,7 +148,7 @@ class Graph(pn.viewable.Viewer):
                     on_tap(int(now[0]))
 
             selection.on_change("indices", tapped)
-        self._pane = figures.pane(plot, **layout)
+        self._pane = figures.pane(plot, "A network", **layout)
 
     def __panel__(self) -> pn.pane.Bokeh:
         return self._pane
@@ -155,15 +163,15 @@ class Graph(pn.viewable.Viewer):
     ) -> None:
         """Say where the actors are, as `sc.graph_layout` gives it, and what they are called.
 
-        Up to six `groups` get a shape each, which the key calls `shape`.
+        Up to seven `groups` get a shape each, which the key calls `shape`.
         """
         count = len(positions)
         names = [
             f"{one:g}" if isinstance(one, float) else str(one) for one in ([] if groups is None else groups)
         ]
         levels = sorted(set(names) - {"nan"})
-        self._shape, self._levels = shape, levels if len(levels) <= len(_MARKERS) else []
-        markers = dict(zip(self._levels, _MARKERS, strict=False))
+        self._shape, self._levels = shape, levels if len(levels) <= len(theme.SHAPES) else []
+        markers = dict(zip(self._levels, theme.SHAPES, strict=False))
         self._actors.data = {
             "x": positions[:, 0].astype(np.float32),
             "y": positions[:, 1].astype(np.float32),
@@ -265,12 +273,10 @@ class Graph(pn.viewable.Viewer):
             ends = [number(end, 0 if end.is_integer() else 1) for end in (low, high)]
             entries.append(f"{escape(variable)} {ends[0]} {bar} {ends[1]}")
         if self._levels:
-            marks = zip(_MARKERS.values(), self._levels, strict=False)
+            marks = zip(theme.SHAPES.values(), self._levels, strict=False)
             entries.append(f"{escape(self._shape)} " + " ".join(f"{m}&nbsp;{escape(k)}" for m, k in marks))
         entries += [words for words, occurs in self._gaps.items() if occurs]
-        items = "".join(f"<span>{entry}</span>" for entry in entries)
-        layout = "display: flex; flex-wrap: wrap; gap: 0 1em; font-size: 0.92em"
-        return f'<div class="muted" style="{layout}">{items}</div>'
+        return figures.key_of(*entries)
 
     def _send(
         self, state: sc.State, values: np.ndarray | None, silent: np.ndarray | None = None, **more: Any
@@ -296,6 +302,14 @@ class Graph(pn.viewable.Viewer):
             "variable": variable,
             "low": low,
             "high": high,
+        }
+        self.figure.html_attributes = {
+            "role": "application",
+            "tabindex": "0",
+            "data-graph": self.channel,
+            "aria-label": f"Network of {state.present.sum()} actors and {len(state.ties):,} ties"
+            + " at the start" * ("times" in more),
+            "aria-description": "Arrow keys go through the actors and their ties. Enter picks one.",
         }
         self._scene.data = {name: [cell] for name, cell in (cells | more).items()}
 

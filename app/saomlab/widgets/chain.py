@@ -22,10 +22,12 @@ class StateDiagram(Component):
         .state-diagram { position: relative; }
         svg { position: absolute; inset: 0; width: 100%; height: 100%; }
         text { text-anchor: middle; dominant-baseline: central; fill: var(--ink); font-size: 14px; }
-        .arrow { color: var(--neutral); opacity: 0.6; }
-        .arrow text { font-size: 13px; paint-order: stroke; stroke: var(--paper); stroke-width: 5px; }
-        .arrow.open { color: var(--colour); opacity: 1; }
-        .arrow.taken { color: var(--ink); opacity: 0.85; }
+        .arrow { color: color-mix(in srgb, var(--neutral) 85%, var(--paper)); }
+        .arrow.open { color: var(--colour); }
+        .arrow.taken { color: var(--ink); }
+        .chance rect { fill: var(--paper); }
+        .chance text { fill: var(--muted); }
+        .chance.open text { fill: var(--ink); font-weight: 700; }
         .state { cursor: pointer; outline: none; }
         .state .body { fill: color-mix(in srgb, var(--colour) 14%, var(--paper));
           stroke: var(--colour); }
@@ -33,8 +35,9 @@ class StateDiagram(Component):
           stroke-width: 4; filter: drop-shadow(0 0 7px var(--colour)); }
         .state .ring { fill: none; stroke: var(--selected); stroke-width: 2;
           stroke-dasharray: 4 3; opacity: 0; }
+        .state:focus-visible .ring { stroke: var(--accent); stroke-width: 3.5; stroke-dasharray: none; }
         .state:is(.focus, :hover, :focus-visible) .ring { opacity: 1; }
-        .networks .state:not(.now, .next) { opacity: 0.5; }
+        .networks .state:not(.now, .next, :focus-visible) { opacity: 0.5; }
         .networks .state.next .body { stroke-width: 2.5; }
         """,
     ]
@@ -60,14 +63,15 @@ class WeightTable(Component):
         th, td { padding: 0.1em 1px; text-align: center; border: none; font-weight: 400; overflow: hidden; }
         thead th { color: var(--muted); white-space: nowrap; text-overflow: ellipsis; }
         thead th:first-child { width: 4.2em; text-align: left; }
-        thead th:last-child { width: 1em; }
+        thead td { width: 1.3em; }
         td, tbody th { vertical-align: top; }
         input { width: 100%; }
         input[type="text"] { border-left: 3px solid var(--colour); border-radius: 2px; }
         input[type="number"] { text-align: center; padding: 0; background: var(--paper);
           border-color: var(--line); }
         small { display: block; color: var(--muted); line-height: 1.15; }
-        button { color: var(--accent); }
+        td button { color: var(--accent); width: 100%; }
+        .link-button:disabled { display: none; }
         """,
     ]
 

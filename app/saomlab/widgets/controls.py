@@ -25,16 +25,23 @@ class Slider(Component):
     symbol = param.String(doc="The symbol or RSiena name, shown beside the label.")
     description = param.String(doc="Shown on hovering.")
     disabled = param.Boolean(False)
+    open_ended = param.Boolean(False, doc="A typed value may lie beyond the ends.")
+    inline = param.Boolean(False, doc="On one line, for a short label.")
 
     _esm = Component.script("slider.js")
     _stylesheets: ClassVar[list[str]] = [
         theme.STYLESHEET,
         """
-        .row { display: flex; align-items: baseline; gap: 0.4em; }
-        .symbol { color: var(--muted); font-style: italic; margin-left: 0.45em; }
-        label { flex: 1; }
+        .slider { display: grid; grid-template-columns: 1fr auto; align-items: baseline; column-gap: 0.4em; }
+        .symbol { color: var(--muted); font-style: italic; margin-left: 0.2em; }
         input[type="number"] { width: 4.2em; font-weight: 700; }
-        input[type="range"] { display: block; width: 100%; height: 1.2em; }
+        input[type="range"] { grid-column: 1 / -1; width: 100%; height: 1.2em; }
+        .inline { grid-template-columns: 3.8em 1fr auto; align-items: center; }
+        .inline label { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+        .inline input[type="number"] { width: 2.8em; }
+        .inline input[type="range"] { grid-area: 1 / 2; }
+        small { grid-column: 1 / -1; color: var(--exact-ink); }
+        small:empty { display: none; }
         """,
     ]
 
@@ -70,6 +77,8 @@ class Pills(Component):
         .tabs button { border: none; border-radius: 0; padding: 0.25em 0.7em; color: var(--muted); }
         .tabs button[aria-pressed="true"] { background: none; color: var(--accent);
           box-shadow: 0 2px var(--accent); }
+        @media (pointer: coarse) { button, .tabs button { padding-block: 0.4em; } }
+        @media (forced-colors: active) { button[aria-pressed="true"] { text-decoration: underline; } }
         """,
     ]
 
@@ -77,6 +86,15 @@ class Pills(Component):
         if value in self.options:
             with pn.io.hold():
                 self.value = value
+
+
+class Disclosure(Component):
+    """A button that says whether what it unfolds is open."""
+
+    label = param.String()
+    open = param.Boolean(False)
+
+    _esm = Component.script("disclosure.js")
 
 
 def button(label: str, action: Callable[[], object], *, primary: bool = False, **params: Any) -> mui.Button:

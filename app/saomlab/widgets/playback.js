@@ -7,12 +7,25 @@ const ICONS = {
   end: "M16 5h2v14h-2zM5 5v14l10-7z",
 }
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16, 64]
-const icon = (name) => `<svg viewBox="0 0 24 24"><path d="${ICONS[name]}"/></svg>`
+const icon = (name) => `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`
 const control = (name, label, key) =>
   `<button class="${name}" aria-label="${label}" title="${label} (${key})">${icon(name)}</button>`
 
 // A lesson holds several controls. The keys go to the one in view that was used last.
 const bars = (window.labPlaybacks ??= [])
+
+// Space presses a button that was reached with Tab, but after a click on one it should still play.
+if (!("labTabbing" in window)) {
+  window.labTabbing = true
+  addEventListener("pointerdown", () => window.labTabbing = false, true)
+  addEventListener("keydown", ({key}) => window.labTabbing ||= key === "Tab", true)
+}
+
+function ownsKey(target, key) {
+  if (key !== " ") return target.matches("input, textarea, select, [contenteditable], [role=combobox], [role=option], [role=tab]")
+  return target.matches("input[type=text], input[type=search], textarea, [contenteditable], [role=option]") ||
+    window.labTabbing && target.matches("button, summary, select, input:not([type=range], [type=number]), [role=combobox], [role=tab]")
+}
 
 function inView(element) {
   const {top, bottom, width} = element.getBoundingClientRect()
@@ -23,7 +36,7 @@ export function render({model, el, view}) {
   el.innerHTML = `<div class="bar" role="group" aria-label="Playback">
     ${control("start", "To the start", "Home")}${control("back", "Back", "←")}${control("play", "Play", "Space")}
     ${control("step", "Step", "→")}${control("end", "To the end", "End")}
-    <input type="range" min="0" aria-label="Position"><output></output>
+    <input type="range" min="0" aria-label="Position"><output aria-live="off"></output>
     <select aria-label="Speed" title="Speed (+ and −)">
       ${SPEEDS.map((speed) => `<option value="${speed}" ${speed === 1 ? "selected" : ""}>${speed}×</option>`).join("")}
     </select></div>`
@@ -32,14 +45,19 @@ export function render({model, el, view}) {
   let cursor = model.position
   let animation = null
 
+  function captionAt(position) {
+    const {caption, stages, end, unit, digits} = model
+    if (stages === 1) return `${caption} ${(position * unit).toFixed(digits)} of ${(end * unit).toFixed(digits)}`
+    return position >= end ? "The end" : `${caption} ${Math.floor(position / stages) + 1}, stage ${position % stages + 1}`
+  }
+
   function draw() {
     const at = Math.min(cursor, model.end)
     const position = Math.floor(at)
-    const written = (value) => (value * model.unit).toFixed(model.digits)
     scrub.max = model.end
     scrub.value = position
-    caption.textContent = `${model.caption} ${written(position)} of ${written(model.end)}`
-    caption.style.minWidth = `${model.caption.length + 2 * written(model.end).length + 3}ch`
+    scrub.ariaValueText = caption.textContent = captionAt(position)
+    caption.style.minWidth = `${captionAt(model.end - 1).length - 1}ch`
     const frame = {position, fraction: at - position, playing: model.playing}
     for (const script of view.model.js_event_callbacks.frame ?? []) script.execute(view.model, frame)
     window.dispatchEvent(new CustomEvent(model.channel, {detail: frame}))
@@ -95,9 +113,7 @@ export function render({model, el, view}) {
   function onKey(event) {
     if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey || bars.find(inView) !== bar) return
     const target = event.composedPath()[0]
-    const ownKeys = "input, textarea, select, [contenteditable], [role=combobox], [role=option], [role=tab]"
-    const pressable = event.key === " " && target.matches?.("button:focus-visible, summary")
-    if (!bar.contains(target) && (target.matches?.(ownKeys) || pressable)) return
+    if (event.defaultPrevented || ownsKey(target, event.key) && !(bar.contains(target) && event.key !== " ")) return
     event.preventDefault()
     keys[event.key]()
   }
@@ -108,10 +124,14 @@ export function render({model, el, view}) {
     draw()
   }
   scrub.onchange = () => rest(scrub.valueAsNumber)
-  bar.onpointerdown = () => bars.unshift(...bars.splice(bars.indexOf(bar), 1))
+  for (const use of ["pointerdown", "focusin"]) {
+    bar.addEventListener(use, () => bars.unshift(...bars.splice(bars.indexOf(bar), 1)))
+  }
   bars.push(bar)
-  window.addEventListener("keydown", onKey)
+  const until = new AbortController()
+  addEventListener("keydown", onKey, until)
 
+  model.on("msg:custom", rest)
   model.on("position", () => {
     cursor = model.position
     draw()
@@ -123,11 +143,11 @@ export function render({model, el, view}) {
   model.on(["end", "revision", "caption", "unit", "digits"], draw)
   model.on("remove", () => {
     cancelAnimationFrame(animation)
-    window.removeEventListener("keydown", onKey)
+    until.abort()
     bars.splice(bars.indexOf(bar), 1)
   })
   // A component that is drawn after this one asks for the frame that it missed.
-  window.addEventListener(`${model.channel}-wanted`, () => bar.isConnected && draw())
+  for (const name of [`${model.channel}-wanted`, "lab-theme"]) addEventListener(name, () => bar.isConnected && draw(), until)
   followPlaying()
   draw()
 }

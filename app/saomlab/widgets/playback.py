@@ -21,6 +21,7 @@ class Playback(Component):
     caption = param.String("Step", doc="The word before the position.")
     unit = param.Number(1.0, doc="The caption shows the position times this.")
     digits = param.Integer(0, doc="Decimals in the caption.")
+    stages = param.Integer(1, doc="Positions in each step. Above 1, the caption counts steps and stages.")
     channel = param.String(doc="The name of the window event that is sent at every frame.")
     revision = param.Integer(0)
 
@@ -32,10 +33,11 @@ class Playback(Component):
         button { width: 2.1em; height: 2.1em; flex: none; border-radius: 50%;
           display: grid; place-items: center; }
         button:hover:enabled { background: var(--wash); }
+        @media (pointer: coarse) { button { width: 2.7em; height: 2.7em; } }
         svg { width: 1.4em; fill: currentColor; }
         .play, .play:hover:enabled { width: 2.7em; height: 2.7em;
           background: var(--accent); color: var(--paper); }
-        input { flex: 1; margin: 0 0.5em !important; }
+        input { flex: 1; width: 3em; margin: 0 0.5em !important; }
         output { white-space: nowrap; font-variant-numeric: tabular-nums; text-align: right; }
         select { background: var(--paper); border: 1px solid var(--line); border-radius: 6px;
           margin-left: 0.5em; }
@@ -56,11 +58,17 @@ class Playback(Component):
         preamble = "const {position, fraction, playing} = cb_data;\n"
         self._frame_scripts.append(CustomJS(args=models, code=preamble + code))
 
+    def rest(self) -> None:
+        """Stop at `position`, wherever the browser has played to since it last rested."""
+        if self.playing:
+            self._send_msg(self.position)
+
     def redraw(self) -> None:
         """Draw the current frame again, after the data behind it has changed."""
         self.revision += 1
 
     def _get_model(self, *args: Any, **kwargs: Any) -> Any:
+        self.playing = False  # A page that was left while it played comes back paused.
         model = super()._get_model(*args, **kwargs)
         model.js_event_callbacks = {**model.js_event_callbacks, "frame": list(self._frame_scripts)}
         return model

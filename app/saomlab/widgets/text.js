@@ -11,6 +11,7 @@ function loadMathJax() {
 export function render({model}) {
   const body = document.createElement("div")
   let drawn = new Map()
+  let spoken = null
 
   function typeset() {
     const before = drawn
@@ -21,13 +22,22 @@ export function render({model}) {
       const key = `${display}${source}`
       const svg = before.get(key) ?? window.labTypesetter.tex2svg(source, {display}).querySelector("svg")
       for (const link of svg.querySelectorAll("a")) link.replaceWith(...link.children)
+      svg.ariaHidden = true
       drawn.set(key, svg)
       Object.assign(formula, {role: "math", ariaLabel: source}).replaceChildren(svg.cloneNode(true))
     }
   }
 
+  // Screen readers often miss a status that arrives together with its element.
+  function speak() {
+    const status = body.querySelector("[role=status]")?.textContent
+    if (status && status !== spoken) dispatchEvent(new CustomEvent("lab-say", {detail: status}))
+    spoken = status
+  }
+
   function show() {
     body.innerHTML = model.html
+    speak()
     if (!body.querySelector(".math")) return
     if (window.labTypesetter) typeset()
     else loadMathJax().then(typeset)

@@ -9,16 +9,17 @@ export function render({model}) {
 
   // The cells are built only when the number of states changes, so that typing keeps its place.
   function build() {
+    const hadFocus = root.matches(":focus-within")
     root.replaceChildren()
     refreshers = []
     const live = (node, properties) => refreshers.push(() => Object.assign(node, properties(model.table)))
     const states = [...Array(size).keys()]
     add(root, "div", {innerHTML: 'Jump weights <span class="muted">and probabilities</span>'})
-    const table = add(root, "table")
+    const table = add(root, "table", {ariaLabel: "Jump weights"})
     const head = add(add(table, "thead"), "tr")
     add(head, "th", {textContent: "from"})
     for (const to of states) live(add(head, "th"), ({names}) => ({textContent: names[to]}))
-    add(head, "th")
+    add(head, "td")
     const body = add(table, "tbody")
     for (const from of states) {
       const row = add(body, "tr")
@@ -38,8 +39,10 @@ export function render({model}) {
       remove.onclick = () => model.send_msg(["remove", from])
       live(remove, ({names}) => ({ariaLabel: `Remove ${names[from]}`, title: `Remove ${names[from]}`}))
     }
-    add(root, "button", {textContent: "+ Add a state", disabled: size >= model.table.most})
-      .onclick = () => model.send_msg(["add"])
+    const adding = add(root, "button", {className: "link-button", textContent: "Add a state", disabled: size >= model.table.most})
+    adding.dataset.sign = "+"
+    adding.onclick = () => model.send_msg(["add"])
+    if (hadFocus) root.querySelector("tbody tr:last-child input").focus()
   }
 
   function show() {
