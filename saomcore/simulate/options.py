@@ -33,6 +33,12 @@ class Options:
     changes: pd.DataFrame
     contributions: pd.DataFrame
 
+    def draw(self, times: int, *, seed: int) -> pd.Series:
+        """How often each option is taken when this one choice is made so many times."""
+        chances = self.table["probability"].to_numpy()
+        taken = np.random.default_rng(seed).choice(len(chances), times, p=chances)
+        return pd.Series(np.bincount(taken, minlength=len(chances)), self.table.index, name="taken")
+
 
 def read_options(
     design: Design, work: Work, theta: np.ndarray, index: int, actor: int, listing: np.ndarray

@@ -180,3 +180,30 @@ def test_an_absent_actor_gets_no_opportunity():
     explorer.intervene("actor", 2)
     assert "absent" in explorer.message.words
     assert set(explorer.walk().steps["actor"]) <= {0, 1}
+
+
+def test_a_pinned_baseline_and_repeats_stand_beside_the_probabilities():
+    explorer = MicroSteps(draws=1000)
+    pn.panel(explorer)
+    before = explorer.options().table["probability"]
+    pin = explorer.control("baseline")
+    pin.clicks += 1
+    explorer.set_weight("recip", 0)
+    shown, now = explorer._board.run["details"][0], explorer.options().table["probability"]
+    np.testing.assert_allclose(shown["baseline"], before)
+    np.testing.assert_allclose(shown["probability"], now)
+    assert sum(shown["taken"]) == 1000
+    assert (abs(shown["taken"] - 1000 * now) < 4 * np.sqrt(1000 * now * (1 - now))).all()
+    assert pin.label == "Remove the baseline"
+    pin.clicks += 1
+    assert "baseline" not in explorer._board.run["details"][0]
+
+
+def test_a_typed_weight_may_pass_the_sliders_end_but_not_the_models():
+    explorer = MicroSteps()
+    rate, _, recip = explorer.control("weights").select(Slider)
+    recip.value = 40
+    assert (explorer.params()["friendship: recip"], recip.end) == (40, 40)
+    rate.value = -1
+    assert rate.value == 3
+    assert "not made" in explorer.message.words

@@ -18,7 +18,7 @@ def test_a_step_unfolds_with_the_engines_numbers(visit):
     page, core = visit("microsteps", step=0), MicroSteps(weights={"recip": 3})
     first = core.walk().steps.iloc[0]
     expect(page.get_by_text("add up to 12.0 opportunities")).to_be_visible()
-    expect(page.get_by_text(f"{first.time:.3f} passes")).to_be_visible()
+    expect(page.get_by_text(f"{first.time:.3f} periods")).to_be_visible()
     page.keyboard.press("ArrowRight")
     expect(page.get_by_role("heading", name=f"{'ABCD'[first.actor]} gets an opportunity")).to_be_visible()
     page.keyboard.press("ArrowRight")
@@ -49,7 +49,7 @@ def test_taps_steer_the_run_and_a_link_repeats_them(visit):
     for actor in (3, 2):
         tap_actor(page, actor)
         expect(page.get_by_role("heading", name=f"{'ABCD'[actor]}'s options")).to_be_visible()
-    matrix = page.get_by_role("img", name="Adjacency matrix")
+    matrix = page.get_by_role("application", name="Adjacency matrix")
     cell = matrix.bounding_box()["width"] / 5
     matrix.click(position={"x": 3.5 * cell, "y": 1.5 * cell})
     expect(matrix).to_have_attribute("aria-label", re.compile("5 ties"))
@@ -75,7 +75,7 @@ def test_taps_steer_the_run_and_a_link_repeats_them(visit):
     expect_probabilities(copy, core.options(), "ABCD")
     copy.get_by_role("button", name="To the start").click()
     wait_for_ties(copy, core.model.start_state().with_ties(add=[(0, 2)]))
-    expect(copy.get_by_role("img", name="Adjacency matrix, 5 ties")).to_be_visible()
+    expect(copy.get_by_role("application", name="Adjacency matrix, 5 ties")).to_be_visible()
 
 
 def test_model_1_and_the_behaviours(visit):

@@ -1,6 +1,6 @@
 """What all explorers share: settings, presets, controls, outputs and the address."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, ClassVar, NamedTuple
 
@@ -8,10 +8,9 @@ import panel as pn
 import panel_material_ui as mui
 import param
 
-from saomlab import theme
-from saomlab.explorers import address
-from saomlab.text import Message, Text, escape
-from saomlab.widgets import Pills, Playback, Slider, button
+from saomlab.explorers import address, frame
+from saomlab.text import Message
+from saomlab.widgets import Playback, Slider, button
 from saomlab.widgets.controls import bind
 
 
@@ -60,6 +59,7 @@ class Explorer(pn.viewable.Viewer):
         self.message = Message()
         self._opening = (preset, deepcopy(self.settings()))
         self._view: pn.viewable.Viewable | None = None
+        self._playbacks: list[Playback] = []
         self.check()
 
     def picture(self) -> pn.viewable.Viewable:
@@ -82,7 +82,7 @@ class Explorer(pn.viewable.Viewer):
         field = self.param[name]
         widget: Any
         if name == "seed":
-            return button("New random numbers", lambda: self.param.update(seed=self.seed + 1), icon="casino")
+            return button("New random numbers", self.reseed, icon="casino", margin=0)
         if isinstance(field, param.Boolean):
             widget = mui.Switch(label=field.label, size="small", margin=(4, 0))
         elif isinstance(field, param.Selector):
@@ -112,7 +112,32 @@ class Explorer(pn.viewable.Viewer):
         """A playback control whose position is the setting `name`."""
         playback = Playback(**params)
         bind(playback, self, name, "position")
+        self._playbacks.append(playback)
         return playback
+
+    def pin_button(self, label: str, setting: str, pin: Callable[[], object]) -> mui.Button:
+        """Calls `pin`, which fills `setting`. While that is filled, the button empties it instead."""
+
+        def press() -> None:
+            if getattr(self, setting):
+                self.param.update({setting: deepcopy(self.param[setting].default)})
+            else:
+                pin()
+
+        def follow(*_: object) -> None:
+            widget.label = "Remove the baseline" if getattr(self, setting) else label
+
+        widget = button(label, press, icon="push_pin", margin=0)
+        self.param.watch(follow, setting)
+        follow()
+        return widget
+
+    def reseed(self) -> None:
+        self.param.update(seed=(self.seed + 1) % 2**31)
+
+    def pause(self) -> None:
+        for playback in self._playbacks:
+            playback.playing = False
 
     @classmethod
     def setting_names(cls) -> list[str]:
@@ -124,12 +149,12 @@ class Explorer(pn.viewable.Viewer):
     def choose(self, preset: str) -> None:
         """Take all the settings of a preset."""
         _require_known("preset", [preset], self.presets)
-        self.param.update(preset=preset, **self._preset_settings(preset))
+        self._start_from(preset, self._preset_settings(preset))
 
     def reset(self) -> None:
         """Undo every change since the preset was chosen."""
         self.message.clear()
-        self.param.update(**self._starting_settings(self.preset))
+        self._start_from(self.preset, self._starting_settings(self.preset))
 
     def attempt(self, **settings: Any) -> None:
         """Take these settings if they pass `check`, and otherwise say why not."""
@@ -147,10 +172,12 @@ class Explorer(pn.viewable.Viewer):
     def read_address(self, parts: Mapping[str, str]) -> None:
         """Take the settings of an address, and name in a message each part that cannot be used."""
         problems: dict[str, str] = {}
-        preset = parts.get("preset", self._opening[0])
-        if preset != self._opening[0] and preset not in self.presets:
+        # A link never holds what another page sent here, so it starts from a preset.
+        usual = self._opening[0] or next(iter(self.presets), "")
+        preset = parts.get("preset", usual)
+        if preset != usual and preset not in self.presets:
             problems["preset"] = f"it must be one of {', '.join(self.presets)}"
-            preset = self._opening[0]
+            preset = usual
         values = {}
         for name, written in parts.items():
             if name in self.setting_names():
@@ -168,18 +195,23 @@ class Explorer(pn.viewable.Viewer):
             for name in [culprit] if culprit else list(values):
                 problems[name] = fault
                 del values[name]
-        self.param.update(preset=preset, **{**start, **values})
+        self._start_from(preset, {**start, **values})
         if problems:
             listed = "; ".join(f"{name[:30]}={parts[name][:30]} ({why})" for name, why in problems.items())
             self.message.say(f"Part of the address was left out: {listed}.", "warning")
 
     def __panel__(self) -> pn.viewable.Viewable:
         if self._view is None:
-            picture = self.picture()
-            self._view = self._page(picture) if self.controls is None else self._embedded(picture)
+            self._view = (frame.page if self.controls is None else frame.embedded)(self, self.picture())
             self._redraw({*self.setting_names(), *self.private})
             self.param.watch(self._on_change, [*self.setting_names(), *self.private])
         return self._view
+
+    def _start_from(self, preset: str, settings: Mapping[str, Any]) -> None:
+        with pn.io.hold():
+            self.param.update(preset=preset, **settings)
+            for playback in self._playbacks:
+                playback.rest()
 
     def _on_change(self, *events: param.parameterized.Event) -> None:
         with pn.io.hold():
@@ -215,85 +247,6 @@ class Explorer(pn.viewable.Viewer):
 
     def _starting_settings(self, preset: str) -> dict[str, Any]:
         return deepcopy(self._opening[1]) if preset == self._opening[0] else self._preset_settings(preset)
-
-    def _preset_rows(self) -> list[pn.viewable.Viewable]:
-        titles = {name: preset.title for name, preset in self.presets.items()}
-        pills = Pills(label="Presets", options=titles, value=self.preset, align="center")
-        sentence = Text(margin=(0, 0, 6, 0))
-
-        def follow(*_: object) -> None:
-            pills.value = self.preset
-            watch = self.presets[self.preset].watch if self.preset in self.presets else ""
-            sentence.html = f'<div class="aside">{escape(watch)}</div>'
-
-        def pick(event: param.parameterized.Event) -> None:
-            if event.new != self.preset:
-                self.choose(event.new)
-
-        pills.param.watch(pick, "value")
-        self.param.watch(follow, "preset")
-        follow()
-        return [pn.Row(pills, self._reset_button(), sizing_mode="stretch_width"), sentence]
-
-    def _reset_button(self) -> mui.Button:
-        return button("Reset", self.reset, icon="replay", margin=(2, 0, 2, 8))
-
-    def _page(self, picture: pn.viewable.Viewable) -> pn.Column:
-        side = pn.Column(
-            *map(self.control, self.main_controls),
-            width=273,
-            sizing_mode="stretch_height",
-            margin=(0, 14, 0, 0),
-            styles={
-                **theme.CARD,
-                "min-width": "calc(19.5 * var(--lab-font, 14px))",
-                "overflow": "hidden auto",
-            },
-        )
-        if self.more_controls:
-            side.append(folded("More settings", lambda: map(self.control, self.more_controls)))
-        # The height comes from the window, and never from what the columns hold.
-        body = pn.Row(side, picture, sizing_mode="stretch_both", styles={"min-height": "0"})
-        return pn.Column(
-            *self._preset_rows(), self.message, body, sizing_mode="stretch_both", min_height=560, margin=0
-        )
-
-    def _embedded(self, picture: pn.viewable.Viewable) -> pn.Column:
-        names = self.controls or ()
-        cells = [
-            pn.Column(self.control(name), margin=0, styles={"flex": "1 1 210px", "max-width": "380px"})
-            for name in names
-            if name != "preset"
-        ]
-        if "preset" not in names:
-            cells.append(pn.Column(self._reset_button(), margin=0, styles={"margin-left": "auto"}))
-        return pn.Column(
-            *(self._preset_rows() if "preset" in names else ()),
-            pn.FlexBox(*cells, gap="0 20px", align_items="center", sizing_mode="stretch_width"),
-            self.message,
-            pn.Column(picture, height=self.embedded_height, sizing_mode="stretch_width"),
-            sizing_mode="stretch_width",
-            margin=(8, 0),
-            styles={
-                "border": "1px solid rgb(125 133 144 / 0.32)",
-                "border-radius": "10px",
-                "padding": "10px 14px",
-            },
-        )
-
-
-def folded(title: str, build: Any) -> pn.Column:
-    """A heading that unfolds the components which `build()` gives. They are built when first wanted."""
-    content = pn.Column(sizing_mode="stretch_width", visible=False)
-
-    def toggle() -> None:
-        if not content.objects:
-            content.objects = list(build())
-        content.visible = not content.visible
-        heading.icon = "expand_less" if content.visible else "expand_more"
-
-    heading = button(title, toggle, icon="expand_more")
-    return pn.Column(heading, content, sizing_mode="stretch_width")
 
 
 def _require_known(kind: str, names: Iterable[str], known: Iterable[str]) -> None:

@@ -9,7 +9,7 @@ import param
 
 import saomcore as sc
 from saomlab import theme
-from saomlab.explorers import markov_views, tabs
+from saomlab.explorers import frame, markov_views, tabs
 from saomlab.explorers.base import Explorer, Preset
 from saomlab.explorers.markov_editor import MOST_STATES, TOP_RATE, rate_sliders, weight_table
 from saomlab.explorers.markov_views import Subject
@@ -57,7 +57,7 @@ class MarkovExplorer(Explorer):
         ),
         "many": Preset(
             "Many cats",
-            "All start asleep. No one cat can be predicted, but their shares follow the matrix exponential.",
+            "All start asleep. No one cat can be predicted, but the share of cats in each state can.",
             {"view": "many", "runs": 100},
         ),
         "survey": Preset(
@@ -91,8 +91,8 @@ class MarkovExplorer(Explorer):
             {"system": "networks", "runs": 100},
         ),
     }
-    main_controls = ("chain", "seed")
-    more_controls = ("start", "baseline")
+    main_controls = ("chain", "seed", "baseline")
+    more_controls = ("start",)
     symbols: ClassVar[dict[str, str]] = {"network_rate": "rate", "density": "density", "recip": "recip"}
     embedded_height = 540
 
@@ -152,8 +152,8 @@ class MarkovExplorer(Explorer):
             "states": lambda: weight_table(self),
             "runs": lambda: tabs.pills_for(self, "runs"),
             "view": lambda: tabs.choice(self, markov_views.VIEWS),
-            "start": lambda: button("Start in the ringed state", self._start_at_focus, icon="flag"),
-            "baseline": lambda: button("Pin the shares as a baseline", self._pin, icon="push_pin"),
+            "start": lambda: button("Start in the ringed state", self._start_at_focus, icon="flag", margin=0),
+            "baseline": lambda: self.pin_button("Pin the shares as a baseline", "baseline", self._pin),
         }
         return builders[name]() if name in builders else super().control(name)
 
@@ -167,12 +167,13 @@ class MarkovExplorer(Explorer):
         )
         self._structure = Text(margin=0)
         self._compiling = Job(cancellable=False)
-        self._tabs = tabs.Tabs(self, markov_views.VIEWS, margin=(0, 0, 0, 16), styles=_share(4))
-        diagram = pn.Column(self._diagram, self._structure, sizing_mode="stretch_both", styles=_share(3))
+        self._tabs = tabs.Tabs(self, markov_views.VIEWS, margin=(0, 0, 0, 16), styles=theme.share(4))
+        diagram = pn.Column(self._diagram, self._structure, sizing_mode="stretch_both", styles=theme.share(3))
+        run = figures.pane(self._trajectory.figure, "One run: a lane for each state, and a bar for each stay")
         return pn.Column(
             self._compiling,
-            pn.Row(diagram, self._tabs, sizing_mode="stretch_both", styles=_share(5)),
-            pn.Column(figures.pane(self._trajectory.figure), sizing_mode="stretch_both", styles=_share(2)),
+            pn.Row(diagram, self._tabs, sizing_mode="stretch_both", styles=theme.share(5)),
+            pn.Column(run, sizing_mode="stretch_both", styles=theme.share(2.3)),
             self._playback,
             sizing_mode="stretch_both",
         )
@@ -212,7 +213,8 @@ class MarkovExplorer(Explorer):
         }
 
     def _chain_controls(self) -> pn.Column:
-        cat = pn.Column(self.control("rates"), self.control("weights"), sizing_mode="stretch_width")
+        spreading = {"sizing_mode": "stretch_width", "stylesheets": [frame.SPREADS]}
+        cat = pn.Column(self.control("rates"), self.control("weights"), **spreading)
         networks = pn.Column(
             *map(self.control, ("network_rate", "density", "recip")),
             aside(
@@ -221,15 +223,16 @@ class MarkovExplorer(Explorer):
                 "The rate of each jump is an actor's rate of opportunities times the probability of choosing "
                 "that change, as the simulation engine computes it."
             ),
-            sizing_mode="stretch_width",
+            **spreading,
         )
+        shown = pn.Column(sizing_mode="stretch_width", styles={"grid-column": "1 / -1"})
 
         def follow(*_: object) -> None:
-            cat.visible, networks.visible = self.system == "cat", self.system == "networks"
+            shown.objects = [cat if self.system == "cat" else networks]
 
         follow()
         self.param.watch(follow, "system")
-        return pn.Column(cat, networks, sizing_mode="stretch_width")
+        return shown
 
     def _start_at_focus(self) -> None:
         self.start = self.focus
@@ -244,7 +247,3 @@ def _networks(rate: float, density: float, recip: float) -> Subject:
     ties = sc.ctmc.networks(3).sum(axis=(1, 2))
     names = ["1 tie" if count == 1 else f"{count} ties" for count in range(7)]
     return Subject(chain, ties, names, 5, "periods", "run")
-
-
-def _share(parts: int) -> dict[str, str]:
-    return {"flex": f"{parts} 1 0", "min-width": "0", "min-height": "0"}

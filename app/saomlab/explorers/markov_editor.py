@@ -21,7 +21,9 @@ TOP_RATE = 6
 
 
 def rate_sliders(explorer: MarkovExplorer) -> pn.Column:
-    sliders = [Slider(start=0, end=TOP_RATE, step=0.05, margin=(2, 0)) for _ in range(MOST_STATES)]
+    sliders = [
+        Slider(start=0, end=TOP_RATE, step=0.05, inline=True, margin=(2, 0)) for _ in range(MOST_STATES)
+    ]
 
     def follow(*_: object) -> None:
         for state, slider in enumerate(sliders):
@@ -46,7 +48,7 @@ def rate_sliders(explorer: MarkovExplorer) -> pn.Column:
 
 
 def weight_table(explorer: MarkovExplorer) -> WeightTable:
-    table = WeightTable(partial(edit, explorer), margin=(8, 0, 0, 0))
+    table = WeightTable(partial(edit, explorer), margin=(6, 0, 0, 0))
 
     def follow(*_: object) -> None:
         table.table = {

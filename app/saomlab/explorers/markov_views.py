@@ -12,7 +12,7 @@ import saomcore as sc
 from saomlab import theme
 from saomlab.explorers.tabs import Drawing, View
 from saomlab.plots.charts import hv
-from saomlab.plots.figures import key
+from saomlab.plots.figures import key, key_of
 from saomlab.text import escape, number
 
 if TYPE_CHECKING:
@@ -153,15 +153,21 @@ def _many(explorer: MarkovExplorer) -> Drawing:
     times, stops = (np.repeat(np.linspace(0, horizon, len(table)), lanes.size) for table in (exact, sampled))
     share = hv.Dimension("y", range=(-0.03, 1.03))
     lines = (times[: -lanes.size], exact[:-1].ravel(), times[lanes.size :], exact[1:].ravel())
+    dots, signs = np.tile(lanes, 21), list(theme.SHAPES.values())
+    marks = (subject.colours(dots), np.array(list(theme.SHAPES), dtype=object)[dots])
+    entries = (
+        f'<b aria-hidden="true" style="color: {theme.CATEGORIES[lane]}">{signs[lane]}</b> {escape(name)}'
+        for lane, name in enumerate(subject.lane_names)
+    )
     return Drawing(
-        key(*(("line", theme.CATEGORIES[lane], escape(name)) for lane, name in enumerate(subject.lane_names)))
-        + f'<div>Lines: <span class="formula"><i>P</i>(<i>t</i>) = e<sup><i>Qt</i></sup></span>. '
-        f"Dots: {_count(explorer.runs, subject.runner)}, from {escape(chain.names[explorer.start])}.</div>",
+        key_of(*entries)
+        + f'<div>Lines: exact, <span class="formula"><i>P</i>(<i>t</i>) = e<sup><i>Qt</i></sup></span>. '
+        f"Marks: {_count(explorer.runs, subject.runner)}, from {escape(chain.names[explorer.start])}.</div>",
         hv.Segments((*lines, subject.colours(np.tile(lanes, 60))), ["x", share, "x1", "y1"], "colour")
-        * hv.Points((stops, sampled.ravel(), subject.colours(np.tile(lanes, 21))), ["x", share], "colour"),
+        * hv.Points((stops, sampled.ravel(), *marks), ["x", share], ["colour", "shape"]),
         lambda: [
             hv.opts.Segments(color="colour", line_width=2.5, line_cap="round"),
-            hv.opts.Points(color="colour", size=6, fill_alpha=0.5),
+            hv.opts.Points(color="colour", marker="shape", size=8, fill_alpha=0.5),
             hv.opts.Overlay(
                 xlabel=f"Time, in {subject.unit}", ylabel=f"Share of {subject.runner}s", show_legend=False
             ),

@@ -15,7 +15,6 @@ from saomlab.explorers.base import Explorer, Preset
 from saomlab.plots import figures
 from saomlab.plots.sde_paths import MOST_DRAWN, PathsPlot
 from saomlab.text import Text, number
-from saomlab.widgets import button
 
 STEPS = 120
 _FARTHEST_SHOWN = 40
@@ -76,17 +75,17 @@ class SDEExplorer(Explorer):
     presets: ClassVar[dict[str, Preset]] = {
         "noise": Preset(
             "Pull and noise",
-            "Each path is jostled, yet together they settle around 3, with variance 0.25 (figure 2).",
+            "Each path is jostled, yet together they settle around 3, with variance 0.25.",
             {},
         ),
         "stable": Preset(
             "Stable",
-            "Without noise, negative feedback draws every start to the same equilibrium (figure 1b).",
+            "Without noise, negative feedback draws every start to the same equilibrium.",
             {**_WITHOUT_NOISE, "start": 2.0},
         ),
         "unstable": Preset(
             "Unstable",
-            "Positive feedback drives every start away from the balance point, ever faster (figure 1a).",
+            "Positive feedback drives every start away from the balance point, ever faster.",
             {**_WITHOUT_NOISE, "feedback": 0.6, "intercept": -1.8},
         ),
         "walk": Preset(
@@ -96,12 +95,12 @@ class SDEExplorer(Explorer):
         ),
         "actor": Preset(
             "One actor",
-            "The paper's worked example (figure 3a): over one period the noise is far larger than the drift.",
+            "An actor with a covariate and ties: over one period the noise is far larger than the drift.",
             _WORKED_EXAMPLE,
         ),
         "popularity": Preset(
             "Popularity",
-            "Each incoming tie (x) lowers the expected value by only 0.04 in one period (figure 3b).",
+            "Each incoming tie (x) lowers the expected value by only 0.04 in one period.",
             {**_WORKED_EXAMPLE, "fan": "indegrees", "runs": 1},
         ),
         "euler": Preset(
@@ -192,25 +191,21 @@ class SDEExplorer(Explorer):
         if name == "view":
             return tabs.choice(self, sde_views.VIEWS)
         if name == "baseline":
-            return button("Pin the mean as a baseline", self._pin, icon="push_pin", margin=0)
+            return self.pin_button("Pin the mean as a baseline", "baseline", self._pin)
         return super().control(name)
 
-    def picture(self) -> pn.Row:
+    def picture(self) -> pn.Column:
         self._playback = self.playback(end=STEPS, pace=24, caption="Time", digits=2)
         self._plot = PathsPlot(self._playback)
         self._formula, self._key = Text(margin=(0, 0, 2, 0)), Text(margin=0)
-        self._tabs = tabs.Tabs(
-            self, sde_views.VIEWS, margin=(0, 0, 0, 16), styles={"flex": "4 1 0", "min-width": "0"}
-        )
-        main = pn.Column(
-            self._formula,
-            self._key,
-            figures.pane(self._plot.figure),
+        self._tabs = tabs.Tabs(self, sde_views.VIEWS, margin=(0, 0, 0, 16), styles=theme.share(4))
+        paths = figures.pane(self._plot.figure, "Paths of Z over time, on their exact mean and 95% band")
+        main = pn.Column(self._formula, self._key, paths, sizing_mode="stretch_both", styles=theme.share(7))
+        return pn.Column(
+            pn.Row(main, self._tabs, sizing_mode="stretch_both", styles=theme.SHRINKS),
             self._playback,
             sizing_mode="stretch_both",
-            styles={"flex": "7 1 0", "min-width": "0"},
         )
-        return pn.Row(main, self._tabs, sizing_mode="stretch_both")
 
     def redraw(self, changed: set[str]) -> None:
         if changed - {"step", "view", "euler_steps"}:

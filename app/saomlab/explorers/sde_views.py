@@ -42,6 +42,8 @@ def equation_html(explorer: SDEExplorer) -> str:
     return (
         '<div class="formula" style="font-size: 1.2em">'
         f"d<i>Z</i> = {scale} [{drift}] d<i>t</i> + {noise} d<i>W</i></div>"
+        '<div class="aside">In a moment d<i>t</i>, the behaviour <i>Z</i> changes by a drift, in brackets, '
+        "plus a random shock d<i>W</i>.</div>"
     )
 
 
@@ -65,12 +67,12 @@ def _readings(explorer: SDEExplorer) -> Drawing:
     )
     bounds = '<p class="muted">The formulas leave out the bounds.</p>' if explorer.bounded else ""
     return Drawing(
-        f"""<h4>After one period</h4>
+        f"""<h2 class="minor">After one period</h2>
         <div class="formula">mean = {after_period}<br>variance = <b>{number(period.variance)}</b></div>
         <div class="aside">A regression on the start value. Its slope is the memory,
         e<sup><i>aτ</i></sup>.</div>
-        <h4>In equilibrium</h4>{long_run}
-        <h4>At time {number(values["time"])}</h4>
+        <h2 class="minor">In equilibrium</h2>{long_run}
+        <h2 class="minor">At time {number(values["time"])}</h2>
         <table style="width: 100%">
         <tr class="muted"><td></td><td>Exact</td><td>The paths</td></tr>{rows}</table>
         {bounds}"""

@@ -21,15 +21,7 @@ if TYPE_CHECKING:
 
 _STEPS_AT_ONCE = 5
 # Green and red are kept for ties added and dropped.
-_TERM_COLOURS = (
-    theme.SIMULATED,
-    theme.EXACT,
-    theme.OBSERVED,
-    theme.SELECTED,
-    "#56b4e9",
-    "#a08c5b",
-    theme.NEUTRAL,
-)
+_TERM_COLOURS = [colour for colour in theme.CATEGORIES if colour not in (theme.ADDED, theme.DROPPED)]
 
 
 def _read(*names: str) -> str:
@@ -115,10 +107,22 @@ class StageBoard(_Board):
         moments = walk.opportunities(first, count)
         if not walk.count:
             moments = iter([(0, walk.process, 0, self._explorer.model.equations[0].variable)])
-        return [
-            {"step": step, **_described(process, process.options(actor, inspected or variable))}
-            for step, process, actor, variable in moments
-        ]
+        details = []
+        for step, process, actor, variable in moments:
+            options = process.options(actor, inspected or variable)
+            details.append({"step": step, **_described(process, options), **self._compared(process, options)})
+        return details
+
+    def _compared(self, process: sc.Process, options: sc.Options) -> dict[str, Any]:
+        """Each option's probability under the pinned weights, and how often it is taken in the repeats."""
+        explorer, beside = self._explorer, dict[str, Any]()
+        if explorer.baseline:
+            pinned = process.copy()
+            pinned.set_params(explorer.params(explorer.baseline))
+            beside["baseline"] = pinned.options(options.actor, options.variable).table["probability"].tolist()
+        if explorer.draws:
+            beside["taken"] = options.draw(explorer.draws, seed=explorer.seed).tolist()
+        return beside
 
 
 def _path(process: sc.Process, options: sc.Options) -> list[list[float]]:

@@ -8,6 +8,8 @@ import panel as pn
 import param
 
 import saomcore as sc
+from saomlab import theme
+from saomlab.explorers import tabs
 from saomlab.explorers.microsteps.boards import Ledger, StageBoard, StageStrip
 from saomlab.explorers.microsteps.presets import PRESETS
 from saomlab.explorers.microsteps.walk import CHOICE, KINDS, OPTIONS, STAGES, Walk, kinds_of
@@ -15,7 +17,6 @@ from saomlab.explorers.modelled import ModelExplorer
 from saomlab.explorers.modelled.limits import MOST_OPPORTUNITIES
 from saomlab.plots.graph import Graph
 from saomlab.text import Text
-from saomlab.widgets import button
 
 PANELS = ("stages", "graph", "matrix", "counts", "log", "options")
 _MOST_MOVES = 200
@@ -34,12 +35,14 @@ class MicroSteps(ModelExplorer):
     moves = param.List([])
     earlier = param.List([], doc="[step, weights] for each set of weights that held up to a step.")
     inspected = param.String("", doc="A continuous variable whose drift is shown in place of the options.")
+    draws = param.Selector(objects=[0, 1, 10, 1000], label="Repeat the choice")
+    baseline = param.Dict({}, doc="Pinned weights, whose probabilities are marked beside the present ones.")
     panels = param.ListSelector(None, objects=list(PANELS))
 
     presets = PRESETS
     private: ClassVar[Sequence[str]] = ("received", "panels")
-    main_controls = ("data", "weights", "formulas", "seed")
-    more_controls = ("colour",)
+    main_controls = ("data", "weights", "formulas", "baseline", "seed")
+    more_controls = ("draws", "colour")
     embedded_height = 520
 
     def __init__(
@@ -115,6 +118,7 @@ class MicroSteps(ModelExplorer):
 
     def check(self) -> None:
         super().check()
+        self.params(self.baseline)
         actors = range(self.model.data.n_actors)
         allowed: dict[str, list[Any]] = {
             "actor": [actors],
@@ -144,7 +148,7 @@ class MicroSteps(ModelExplorer):
     def restart(self, model: sc.SAOM | None = None) -> dict[str, Any]:
         """Other formulas start the run again, from the same ties and with the same first actor."""
         kept = [move for move in self.moves if model and move[0] == 0 and move[1] in ("tie", "actor")]
-        return {"moves": kept, "earlier": [], "inspected": "", "step": OPTIONS}
+        return {"moves": kept, "earlier": [], "inspected": "", "baseline": {}, "step": OPTIONS}
 
     def set_weight(self, name: str, value: float) -> None:
         """The steps already taken stay as they were, so only the probabilities on screen move."""
@@ -181,13 +185,17 @@ class MicroSteps(ModelExplorer):
         self.attempt(moves=moves, earlier=self._earlier_up_to(step), step=shown, inspected=inspected)
 
     def control(self, name: str) -> pn.viewable.Viewable:
-        if name == "seed":
-            return button("New random numbers", self._reseed, icon="casino")
+        if name == "baseline":
+            return self.pin_button(
+                "Pin as a baseline", name, lambda: self.param.update(baseline=self.params())
+            )
+        if name == "draws":
+            return tabs.pills_for(self, name)
         return super().control(name)
 
     def picture(self) -> pn.Column:
         panels = self.panels or (PANELS if self.controls is None else ("stages", "graph", "options"))
-        self._playback = self.playback(pace=1.1, caption="Stage", end=self.step)
+        self._playback = self.playback(pace=1.1, stages=len(STAGES), end=self.step)
         self._graph = Graph(self._playback)
         channels = {"playback": self._playback.channel, "graph": self._graph.channel}
         self._strip = StageStrip(self, **channels)
@@ -197,14 +205,15 @@ class MicroSteps(ModelExplorer):
         )
         self._key = Text(margin=0)
         columns = [
-            ("graph" in panels, 40, pn.Column(self._graph, self._key)),
+            ("graph" in panels, 36, pn.Column(self._graph, self._key)),
             (bool(self._ledger.parts), 22, self._ledger),
-            ("options" in panels, 40, self._board),
+            ("options" in panels, 44, self._board),
         ]
         # A board that is not wanted is only hidden, since the others get the run through it.
         for wanted, share, column in columns:
-            styles = {"flex": f"{share} 1 0", "min-width": "0", "min-height": "0"}
-            column.param.update(sizing_mode="stretch_both", margin=0, styles=styles, visible=wanted)
+            column.param.update(
+                sizing_mode="stretch_both", margin=0, styles=theme.share(share), visible=wanted
+            )
         return pn.Column(
             *[self._strip] * ("stages" in panels),
             pn.Row(
@@ -231,9 +240,6 @@ class MicroSteps(ModelExplorer):
         if walk.fault:
             self.message.say(walk.fault, "warning")
 
-    def pause(self) -> None:
-        self._playback.playing = False
-
     def _variables(self, *, continuous: bool = False) -> list[str]:
         return [one.variable for one in self.model.equations if (one.kind == "continuous") == continuous]
 
@@ -241,6 +247,6 @@ class MicroSteps(ModelExplorer):
         kept = [era for era in self.earlier if era[0] < step]
         return kept + [[step, weights] for _, weights in self.earlier[len(kept) :][:1] if step]
 
-    def _reseed(self) -> None:
+    def reseed(self) -> None:
         ties = [move for move in self.moves if move[:2] == [0, "tie"]]
         self.param.update(seed=(self.seed + 1) % 2**31, moves=ties, earlier=[], step=min(self.step, OPTIONS))

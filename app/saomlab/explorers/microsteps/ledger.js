@@ -3,8 +3,9 @@ const LOG_LINES = 40
 
 export function render({model, el}) {
   el.innerHTML = `<div class="ledger">
-    <div class="matrix"><h4>Matrix <small>tap to toggle a tie</small></h4><canvas role="img"></canvas></div>
-    <table class="counts" aria-label="Counts"></table><div class="log" role="log" aria-live="off"></div></div>`
+    <div class="matrix"><h2>Matrix <small>tap to toggle</small></h2>
+      <canvas role="application" tabindex="0" aria-description="Arrow keys go through the cells. Enter toggles a tie."></canvas></div>
+    <table class="counts" aria-label="Counts"></table><div class="log" role="log" aria-label="Log" aria-live="off" tabindex="0"></div></div>`
   const [canvas, counts, log] = ["canvas", ".counts", ".log"].map((selector) => el.querySelector(selector))
   for (const part of ["matrix", "counts", "log"]) el.querySelector(`.${part}`).hidden = !model.parts.includes(part)
   let [state, grid, size] = [null, null, 0]
@@ -44,12 +45,12 @@ export function render({model, el}) {
     Object.assign(pen, {font: `${Math.min(0.5 * cell, 18)}px ${style.fontFamily}`, textAlign: "center", textBaseline: "middle"})
     const put = (text, i, j) => pen.fillText(text, (j + 1.5) * cell - gap / 2, (i + 1.5) * cell, cell)
     for (let i = 0; labelled && i < count; i++) {
-      ink(i === ego ? "selected" : "ink")
-      put(run.actors[i], i, -1)
       ink("ink")
+      put(run.actors[i], i, -1)
       put(run.actors[i], -1, i)
       for (let j = 0; j < count; j++) {
-        ink(ties.has(i * count + j) ? "paper" : "muted")
+        ink(i === ego ? "ink" : "muted")
+        if (ties.has(i * count + j)) pen.fillStyle = "#000"
         put(i === j ? "·" : Number(ties.has(i * count + j)), i, j)
       }
     }
@@ -72,9 +73,9 @@ export function render({model, el}) {
     const heads = stepping.map(([, {name, kind}]) => `<th>${kind === "network" ? "ties" : escape(name)}`).join("")
     write(counts, `<tr class="muted"><th>So far${heads}${["Opportunities", "Changes", "Net differences"].map(row).join("")}`)
     const lines = Array.from({length: Math.min(done, LOG_LINES)}, (_, back) => done - 1 - back).map((k) =>
-      `<button value="${k}" title="Probability ${chance(run.probability[k])}${run.forced[k] ? ", set by hand" : ""}">
+      `<button tabindex="-1" value="${k}" title="Probability ${chance(run.probability[k])}${run.forced[k] ? ", set by hand" : ""}">
         <span class="muted">${number(run.time[k], 3)}</span> ${happened(run, k)}${run.forced[k] ? " ✎" : ""}</button>`)
-    write(log, `<h4>Log</h4>${lines.join("") || '<span class="muted">No step yet.</span>'}`)
+    write(log, `<h2>Log</h2>${lines.join("") || '<span class="muted">No step yet.</span>'}`)
   })
 
   function tieAt({offsetX, offsetY}) {
@@ -89,6 +90,24 @@ export function render({model, el}) {
   }
   canvas.onpointerleave = () => shared.share({pointed: null})
   canvas.onclick = (event) => grid && tieAt(event) && ask("tie", ...tieAt(event))
+  let keyed = [0, 1]
+  function keyTo(tie) {
+    const [from, to] = (keyed = tie).map((actor) => shared.run.actors[actor])
+    shared.share({pointed: {tie}})
+    announce("lab-say", `${from} to ${to}: ${state.ties.has(tie[0] * grid.count + tie[1]) ? "a tie" : "no tie"}`)
+  }
+  canvas.onkeydown = (event) => {
+    // After a click on the matrix, the keys still belong to the playback.
+    if (!grid || window.labTabbing === false) return
+    const stride = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]}[event.key]
+    const moved = (tie) => tie.map((actor, axis) => (actor + stride[axis] + grid.count) % grid.count)
+    if (stride) keyTo(new Set(moved(keyed)).size === 2 ? moved(keyed) : moved(moved(keyed)))
+    else if (event.key === "Enter") ask("tie", ...keyed)
+    else return
+    event.preventDefault()
+  }
+  canvas.onfocus = () => grid && canvas.matches(":focus-visible") && keyTo(Math.max(...keyed) < grid.count ? keyed : [0, 1])
+  canvas.onblur = canvas.onpointerleave
   log.onclick = ({target}) => {
     const step = target.closest("button")?.value
     if (step) model.send_msg([4 * step + CHOICE, "go"])
@@ -103,9 +122,9 @@ export function render({model, el}) {
     size = contentRect.width
     drawSoon()
   }
-  const watchers = [new ResizeObserver(resized), new MutationObserver(() => setTimeout(drawSoon, 100))]
-  watchers[0].observe(canvas)
-  watchers[1].observe(document.documentElement, {attributeFilter: ["style"]})
-  model.on("remove", () => watchers.forEach((watcher) => watcher.disconnect()))
+  const watcher = new ResizeObserver(resized)
+  watcher.observe(canvas)
+  listen("lab-theme", () => setTimeout(drawSoon, 100))
+  model.on("remove", () => watcher.disconnect())
   announce(`${model.graph}-wanted`)
 }

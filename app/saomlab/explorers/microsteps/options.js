@@ -18,6 +18,7 @@ const swatch = ({colour}) => `<i class="swatch" style="background: ${colour}"></
 function optionsOf(details) {
   return details.choices.map((choice, index) => ({
     choice, index, kind: details.kinds[index], utility: details.utility[index], probability: details.probability[index],
+    baseline: details.baseline?.[index], taken: details.taken && details.taken[index] / sum(details.taken),
     changes: details.changes[index], parts: details.changes[index].map((change, k) => change * details.terms[k].weight),
   }))
 }
@@ -37,8 +38,14 @@ function stack(option, terms, reach) {
     <span class="figure">${number(option.utility)}</span>`
 }
 
-const meter = (value, tone) => `<span class="meter"><i style="width: ${100 * value}%; background: var(--${tone})"></i></span>
-  <span class="figure">${escape(chance(value))}</span>`
+// The probability of some options together, with marks for their baseline and their share of the repeats.
+function meter(options, tone) {
+  const total = (name) => sum(options.map((option) => option[name]))
+  const marks = ["baseline", "taken"].filter((name) => Number.isFinite(total(name)))
+    .map((name) => `<b class="${name}" style="left: ${100 * total(name)}%"></b>`)
+  return `<span class="meter"><i style="width: ${100 * total("probability")}%; background: var(--${tone})"></i>${marks.join("")}</span>
+    <span class="figure">${escape(chance(total("probability")))}</span>`
+}
 
 function optionTable(details, options, names, chosen, unfolded) {
   const side = (option, sign) => sum(option.parts.map((part) => Math.max(0, sign * part)))
@@ -47,7 +54,7 @@ function optionTable(details, options, names, chosen, unfolded) {
   const drifting = options[0].kind === "drift"
   const row = (option, label, style = "") => `<button class="row ${style}" value="${option.index}"
     ${option === chosen ? 'aria-pressed="true"' : ""}><span class="name">${label}</span>
-    ${stack(option, details.terms, reach)}${drifting ? "" : meter(option.probability, KINDS[option.kind].tone)}</button>`
+    ${stack(option, details.terms, reach)}${drifting ? "" : meter([option], KINDS[option.kind].tone)}</button>`
   const groups = Object.entries(KINDS).map(([kind, {title, tone}]) => {
     let members = options.filter((option) => option.kind === kind)
     if (!members.length) return ""
@@ -62,13 +69,13 @@ function optionTable(details, options, names, chosen, unfolded) {
       listed = members.filter((option, rank) => all || rank < MOST_LISTED || option === chosen)
     }
     const rest = members.filter((option) => !listed.includes(option))
-    const total = (some) => meter(sum(some.map((option) => option.probability)), tone)
+    const total = (some) => meter(some, tone)
     const more = !rest.length && !unfolded.has(kind) ? "" : `<button class="row wide more" data-kind="${kind}">
       <span class="name">${rest.length ? `${rest.length} more…` : "Fewer"}</span>${rest.length ? total(rest) : ""}</button>`
-    return `<div class="row wide kind" role="heading"><span class="name">${title}</span>${total(members)}</div>
+    return `<div class="row wide kind" role="heading" aria-level="3"><span class="name">${title}</span>${total(members)}</div>
       ${listed.map((option) => row(option, `→ ${escape(names[option.choice])}`)).join("")}${more}`
   })
-  return `<div class="${options.length <= 5 ? "roomy" : ""}"><div class="row heads"><span></span><span>${drifting ? "Inputs × weights" : "Changes × weights"}</span>
+  return `<div class="${options.length <= 5 ? "roomy" : ""}"><div class="row heads"><span></span><span>${drifting ? "Inputs × weights" : "Utility"}</span>
     <span>${drifting ? "" : "Probability"}</span></div>${groups.join("")}</div>`
 }
 
@@ -84,9 +91,13 @@ function working(details, option, names) {
   const ending = option.kind === "drift"
     ? `Its value is ${number(details.value)}, and is pushed ${option.utility > 0 ? "up" : "down"}. Noise comes on top.`
     : total < 1e5 ? `Probability = e<sup>${number(option.utility)}</sup> / ${number(total)} = <b>${escape(chance(option.probability))}</b>
-      <span class="muted">(over all ${details.utility.length} options)</span>` : `Probability <b>${escape(chance(option.probability))}</b>`
+      <div class="aside">${number(total)} is the sum of e<sup>utility</sup> over all ${details.utility.length} options.</div>` : `Probability <b>${escape(chance(option.probability))}</b>`
+  const beside = option.kind === "drift" ? [] : [
+    details.baseline && `<b class="baseline"></b> baseline ${escape(chance(option.baseline))}`,
+    details.taken && `<b class="taken"></b> taken ${details.taken[option.index]} of ${sum(details.taken).toLocaleString("en")}`,
+  ].filter(Boolean)
   return `<div class="terms"><table><tr><th colspan="3">${escape(title)}<th>${number(option.utility)}${rows.join("")}</table></div>
-    <div>${ending}</div>`
+    <div>${ending}</div><div class="legend">${beside.map((words) => `<span>${words}</span>`).join("")}</div>`
 }
 
 // The ties and actors that fill the catalogue's patterns, for the terms that this option changes.
@@ -132,11 +143,11 @@ function marksOf(details, options, pointed, state, colourOf) {
     if (probability < 0.01 && !pointed && options.length > MOST_ARROWS) continue
     const colour = colourOf(KINDS[kind].tone)
     marks.arrows.push({from: ego, to: choice, colour, width: 0.7 + 4 * Math.sqrt(probability), dash: KINDS[kind].tone === "added"})
-    ;(marks.notes ??= []).push({actor: choice, colour, text: `${options.length > 40 ? "" : KINDS[kind].tone === "added" ? "add " : "drop "}${percent(probability)}`})
+    ;(marks.notes ??= []).push({actor: choice, colour, text: `${KINDS[kind].tone === "added" ? "add" : "drop"} ${percent(probability)}`})
   }
   const signs = {down: "↓", keep: "stay", up: "↑"}
   const own = options.filter((option) => !isTie(option.kind) && (!pointed || option === pointed)).map((option) =>
     option.kind === "drift" ? `drift ${number(option.utility)}` : `${signs[option.kind]} ${percent(option.probability)}`)
-  if (own.length && (options.length <= 40 || pointed)) (marks.notes ??= []).push({actor: ego, colour: colourOf("selected"), text: own.join("  ")})
+  if (own.length && (options.length <= 40 || pointed)) (marks.notes ??= []).unshift({actor: ego, colour: colourOf("selected"), text: own.join("  ")})
   return {...marks, rings: [...marks.rings, {actor: ego}], fade: Boolean(pointed) || options.length > MOST_ARROWS}
 }

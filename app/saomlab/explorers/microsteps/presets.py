@@ -14,7 +14,7 @@ def _for(actor: int, variable: str = "friendship", **settings: Any) -> dict[str,
 PRESETS = {
     "first": Preset(
         "Four actors",
-        "Step through the four stages. Raise reciprocity, and returning a tie gains on the other options.",
+        "Raise reciprocity, and returning a tie gains on the other options. Then step on to the choice.",
         {},
     ),
     "closure": Preset(
@@ -57,7 +57,7 @@ PRESETS = {
     ),
     "model1": Preset(
         "Model 1",
-        "Returning the tie has a positive utility, yet a chance of only 0.051: there are 124 strangers.",
+        "A textbook's model: returning the tie has a positive utility, but is only one of 129 options.",
         _for(0, data="chapter"),
     ),
     "school": Preset(

@@ -44,15 +44,21 @@ function join(model, draw) {
 
 // Rewriting what has not changed would lose the pointer's place and the focus.
 function write(element, html) {
-  if (element.written !== html) element.innerHTML = element.written = html
+  if (element.written === html) return
+  const focused = element.querySelector("button:focus")
+  element.innerHTML = element.written = html
+  if (!focused || window.labTabbing === false) return
+  const buttons = [...element.querySelectorAll("button:enabled")]
+  const same = ({value, dataset}) => value === focused.value && dataset.kind === focused.dataset.kind
+  ;(buttons.find(same) ?? element).focus()
 }
 
 function happened(run, step) {
   const [actor, alter, change] = [run.actors[run.actor[step]], run.actors[run.alter[step]], run.change[step]]
   const variable = run.variables[run.variable[step]]
-  const tone = change > 0 ? "added" : change < 0 ? "dropped" : "muted"
+  const tone = change > 0 ? "added" : change < 0 ? "dropped" : "neutral"
   const words = !change ? `keeps ${variable.kind === "network" ? "the ties" : variable.name}`
     : variable.kind === "network" ? `${change > 0 ? "adds" : "drops"} → ${alter}`
     : `${variable.name} ${change > 0 ? "↑" : "↓"}`
-  return `${escape(actor)} <span style="color: var(--${tone})">${escape(words)}</span>`
+  return `${escape(actor)} <span style="color: var(--${tone}-ink)">${escape(words)}</span>`
 }

@@ -1,3 +1,6 @@
+const HINT = matchMedia("(hover: none)").matches
+  ? "Tap an option to see why; tap again to choose it." : "Point at an option to see why; click to choose it."
+
 function waiting(details, wait) {
   const total = sum(details.rates.map(([, rate]) => rate))
   const reach = Math.max(4, 1.1 * wait * total)
@@ -12,7 +15,7 @@ function waiting(details, wait) {
       <path d="M10 115H290M10 115v4M${mean} 115v4" stroke="var(--muted)"/><text x="10" y="130" text-anchor="middle">0</text>
       <text x="${mean}" y="130" text-anchor="middle">mean</text><text x="290" y="130" text-anchor="end">Waiting time</text>
       <path d="M${drawn} 115V22" stroke="var(--simulated)" stroke-width="2.5"/>
-      <text x="${Math.min(drawn - 2, 215)}" y="12" style="fill: var(--simulated); font-weight: 700">drawn: ${wait.toPrecision(3)}</text></svg>`
+      <text x="${Math.min(drawn - 2, 215)}" y="12" style="fill: var(--simulated-ink); font-weight: 700">drawn: ${wait.toPrecision(3)}</text></svg>`
 }
 
 function journey({path: [times, values], utility: [drift], variable}) {
@@ -31,18 +34,19 @@ function journey({path: [times, values], utility: [drift], variable}) {
 function lottery(details, name, drawn) {
   const total = sum(details.rates.map(([, rate]) => rate))
   const rows = details.rates.map(([variable, rate]) => `<div class="row wide ${variable === drawn ? "kind" : ""}">
-    <span class="name">${escape(variable)}: ${number(rate, 1)} in all</span>${meter(rate / total, "selected")}</div>`)
+    <span class="name">${escape(variable)}: ${number(rate, 1)} in all</span>${meter([{probability: rate / total}], "selected")}</div>`)
   const own = details.rates.find(([variable]) => variable === drawn)[2]
-  return `<p>One actor and one variable are drawn, in proportion to their rates.</p>${rows.join("")}
+  const drawing = rows.length > 1 ? "One actor and one variable are drawn" : "One actor is drawn"
+  return `<p>${drawing}, in proportion to their rates.</p>${rows.length > 1 ? rows.join("") : ""}
     <p>${name}'s rate for ${escape(drawn)} is ${number(own)}, so the chance of being drawn for it is
     ${number(own)} / ${number(total, 1)} = <b>${escape(chance(own / total))}</b>.</p>
     <p class="aside">An opportunity is not yet a change. Tap another actor in the graph to give it to them.</p>`
 }
 
 export function render({model, el}) {
-  el.innerHTML = `<div class="board"><header><h4></h4><nav></nav></header><div class="body"></div>
-    <div class="working" role="status"></div></div>`
-  const [title, tabs, body, below] = ["h4", "nav", ".body", ".working"].map((selector) => el.querySelector(selector))
+  el.innerHTML = `<div class="board"><header><h2></h2><div class="variables" tabindex="-1"></div></header>
+    <div class="body" tabindex="-1"></div><div class="working"></div></div>`
+  const [title, tabs, body, below] = ["h2", ".variables", ".body", ".working"].map((selector) => el.querySelector(selector))
   const [known, unfolded] = [new Map(), new Set()]
   const colourOf = (name) => model.palette[name]
   let [state, asked, options, marked] = [null, null, [], ""]
@@ -95,7 +99,7 @@ export function render({model, el}) {
     const focus = options[pointed?.option] ??
       options.find((one) => isTie(one.kind) && String(pointed?.tie) === String([details.actor, one.choice]))
     const explained = focus ?? chosen ?? options.reduce((best, one) => one.probability > best.probability ? one : best)
-    const hint = drifting ? journey(details) : '<p class="aside">Point at an option to see why; tap it to choose it.</p>'
+    const hint = drifting ? journey(details) : `<p class="aside">${HINT}</p>`
     return {
       heading: drifting ? `What moves ${name}` : stage === CHOICE ? happened(run, step) : `${name}'s options`,
       words: optionTable(details, options, run.actors, chosen, unfolded) + hint + note,
@@ -108,7 +112,9 @@ export function render({model, el}) {
   const {shared, listen, drawSoon, ask} = join(model, (now) => {
     const shown = show(now)
     const offered = shown.variable && now.run.variables.length > 1 ? now.run.variables : []
+    const news = title.written && title.written !== shown.heading && !now.playing
     write(title, shown.heading)
+    if (news) announce("lab-say", title.textContent)
     write(tabs, offered.map(({name}, k) => `<button value="${k}" aria-pressed="${name === shown.variable}">${escape(name)}</button>`).join(""))
     write(body, shown.words)
     write(below, shown.sum ?? "")
@@ -152,15 +158,21 @@ export function render({model, el}) {
     const tie = option && isTie(option.kind) ? [shared.run.actor[shared.position >> 2], option.choice] : null
     shared.share({pointed: option ? {option: option.index, tie} : null})
   }
-  body.onpointerover = point
+  // A finger cannot hover, so its first tap on an option only points at it.
+  let onlyPointing = false
+  const byFinger = (event) => event.pointerType === "touch"
+  body.onpointerdown = (event) =>
+    onlyPointing = byFinger(event) && event.target.closest("button")?.value !== String(shared.pointed?.option)
+  body.onpointerover = (event) => byFinger(event) || point(event)
   body.addEventListener("focusin", point)
-  body.onpointerleave = () => shared.share({pointed: null})
-  body.onclick = ({target}) => {
-    const button = target.closest("button")
+  body.onpointerleave = (event) => byFinger(event) || shared.share({pointed: null})
+  body.onclick = (event) => {
+    const button = event.target.closest("button")
     if (button?.dataset.kind) {
       unfolded.delete(button.dataset.kind) || unfolded.add(button.dataset.kind)
       drawSoon()
-    } else if (button && options[button.value].kind !== "drift") ask("choice", options[button.value].choice)
+    } else if (onlyPointing && event.detail) point(event)
+    else if (button && options[button.value].kind !== "drift") ask("choice", options[button.value].choice)
   }
   tabs.onclick = ({target}) => {
     const {run, position} = shared

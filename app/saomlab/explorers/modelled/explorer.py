@@ -110,9 +110,6 @@ class ModelExplorer(Explorer):
         # Formulas, weights and moves would all tell of the user's data.
         return {} if self.data == YOURS else super().to_address()
 
-    def read_address(self, parts: Mapping[str, str]) -> None:
-        super().read_address({"preset": self._opening[0] or next(iter(self.presets)), **parts})
-
     def use_data(self, name: str) -> None:
         """Start from other data, with their own model."""
         preset = "" if name == YOURS else self.preset or next(iter(self.presets))

@@ -21,17 +21,16 @@ class EffectPicker(Component):
     _stylesheets: ClassVar[list[str]] = [
         theme.STYLESHEET,
         """
-        .open { color: var(--accent); font-weight: 500; padding: 0.2em 0; }
         dialog { width: min(62em, 92vw); height: 80vh; border: 1px solid var(--line); border-radius: 12px;
           background: var(--paper); color: var(--ink); padding: 1em; }
         dialog[open] { display: flex; flex-direction: column; gap: 0.6em; }
         dialog::backdrop { background: rgb(0 0 0 / 0.4); }
-        header, nav { display: flex; gap: 0.4em; align-items: center; flex-wrap: wrap; }
+        header, .variables { display: flex; gap: 0.4em; align-items: center; flex-wrap: wrap; }
         header input[type="text"] { flex: 1; border-color: var(--line); padding: 0.3em 0.6em; }
-        nav button, .done { border: 1px solid var(--line); border-radius: 1em; padding: 0.2em 0.8em; }
-        nav [aria-pressed="true"], .done { background: var(--accent); color: var(--paper); }
+        .variables button, .done { border: 1px solid var(--line); border-radius: 1em; padding: 0.2em 0.8em; }
+        .variables [aria-pressed="true"], .done { background: var(--accent); color: var(--paper); }
         .cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(18em, 1fr)); gap: 0.5em;
-          overflow-y: auto; align-content: start; grid-auto-rows: max-content; }
+          overflow-y: auto; padding: 3px; align-content: start; grid-auto-rows: max-content; }
         .cards button { display: grid; grid-template-columns: 4.5em 1fr; gap: 0.6em; text-align: left;
           align-items: center; border: 1px solid var(--line); border-radius: 8px; padding: 0.5em; }
         .cards svg { width: 100%; height: auto; }

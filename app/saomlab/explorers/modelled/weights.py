@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import panel as pn
 
 import saomcore as sc
+from saomlab.explorers import frame
 from saomlab.text import Text, escape
 from saomlab.widgets import Slider
 
@@ -59,7 +61,9 @@ class WeightSliders:
         self._explorer, self._only = explorer, only
         self._sliders: dict[str, Slider] = {}
         self._model: sc.SAOM | None = None
-        self.layout = pn.Column(sizing_mode="stretch_width", margin=0)
+        self.layout = pn.Column(
+            sizing_mode="stretch_width", margin=0, stylesheets=[frame.SPREADS] * (not only)
+        )
         self._follow()
         explorer.param.watch(self._follow, [n for n in explorer.param if n not in ("name", "step", "seed")])
 
@@ -99,17 +103,20 @@ class WeightSliders:
             meaning = f"{parameter.label}. " + " ".join(effect.meaning for effect in effects)
             end = min(_REACH.get(effect.family, 4) for effect in effects)
             end = max(end, math.ceil(1.5 * abs(value)))
-            start, symbol = -end, "" if symbol in label.lower().split() else symbol
-        slider = Slider(
-            label=label, symbol=symbol, description=meaning, start=start, end=end, value=value, margin=(2, 0)
-        )
+            start, symbol = -end, "" if symbol in re.findall(r"\w+", label.lower()) else symbol
+        named = {"label": label, "symbol": symbol, "description": meaning}
+        slider = Slider(**named, start=start, end=end, value=value, open_ended=True, margin=(2, 0))
 
         def moved(*_: object) -> None:
             if (
                 model is self._explorer.model
                 and slider.value != self._explorer.shown_params()[parameter.label]
             ):
-                self._explorer.set_weight(parameter.label, slider.value)
+                try:
+                    self._explorer.set_weight(parameter.label, slider.value)
+                except ValueError as error:  # A typed value can be anything.
+                    self._follow()
+                    self._explorer.message.say(f"That change was not made. {error}", "error")
 
         slider.param.watch(moved, "value")
         return slider
@@ -123,4 +130,4 @@ def _heading(equation: sc.Equation) -> Text:
     if equation.kind == "continuous" and "influence" in families:
         warning = "A group's common level runs away if feedback + influence is above 0."
         html += f'<div class="aside" style="font-size: 0.85em; line-height: 1.25">{warning}</div>'
-    return Text(html, margin=(6, 0, 0, 0))
+    return Text(html, margin=(6, 0, 0, 0), styles={"grid-column": "1 / -1"})

@@ -1,6 +1,7 @@
 // One frame of a band chart: each world's line so far, with its value now.
 const moment = Math.round(position * per_frame)
-const madeFrom = [moment, ...wholes.map((whole) => whole.data)]
+const dark = document.documentElement.style.colorScheme === "dark"
+const madeFrom = [moment, dark, ...wholes.map((whole) => whole.data)]
 if (heads.madeFrom?.every((part, k) => part === madeFrom[k])) return
 heads.madeFrom = madeFrom
 const ends = wholes.flatMap((whole, world) => {
@@ -8,7 +9,7 @@ const ends = wholes.flatMap((whole, world) => {
   lines[world].data = {t, y}
   const all = [...whole.data.first]
   const digits = !all.some((value) => value % 1) ? 0 : all.every((value) => value >= 0 && value < 0.1) ? 3 : y.at(-1) < 10 ? 2 : 0
-  return Number.isFinite(y.at(-1)) ? [{t: t.at(-1), y: y.at(-1), digits, colour: colours[world]}] : []
+  return Number.isFinite(y.at(-1)) ? [{t: t.at(-1), y: y.at(-1), digits, colour: inks[world][+dark]}] : []
 }).sort((a, b) => b.y - a.y)
 heads.data = {
   t: ends.map(({t}) => t),

@@ -10,6 +10,7 @@ from bokeh.models import ColumnDataSource, FixedTicker, LinearColorMapper, Range
 from bokeh.palettes import interp_palette
 
 from saomlab import theme
+from saomlab.explorers.modelled.weights import capital
 from saomlab.explorers.sandbox.runs import FRAMES, MOMENTS
 from saomlab.plots import figures
 from saomlab.widgets import Playback
@@ -39,7 +40,7 @@ class Trajectories:
         )
         picked = ColumnDataSource({"x": [], "y": []}, syncable=False)
         # The palette's pale middle would vanish on white.
-        ramp = (*theme.LOW_TO_HIGH[:2], "#a3a8ae", *theme.LOW_TO_HIGH[-2:])
+        ramp = (*theme.LOW_TO_HIGH[:2], theme.NEUTRAL, *theme.LOW_TO_HIGH[-2:])
         self._scale = LinearColorMapper(palette=interp_palette(ramp, 33))
         colour = {"field": "first", "transform": self._scale}
         plot = self.figure = figures.figure(
@@ -74,6 +75,7 @@ class Trajectories:
         self.figure.y_range.update(start=low - room, end=high + room)
         self.figure.x_range.end = 1.02 * times[-1]
         self.figure.yaxis.axis_label = label
+        figures.describe(self.figure, f"{label} over time, with a line for each actor")
 
 
 class Band:
@@ -81,10 +83,11 @@ class Band:
 
     def __init__(self, playback: Playback, name: str) -> None:
         plot = self.figure = figures.figure(
-            title=" ", x_range=Range1d(0, 1), y_range=Range1d(0, 1), min_border_left=36, min_border_top=0
+            "Time, in periods", title=" ", x_range=Range1d(0, 1), y_range=Range1d(0, 1), min_border_top=0
         )
+        plot.update(min_border_left=46, min_border_bottom=4)
         plot.title.update(text_color=theme.NEUTRAL, text_font_size="1em", standoff=4)
-        plot.min_border_right = 42  # For the value now.
+        plot.min_border_right = 48  # For the value now.
         plot.xgrid.visible = False
         self._levels = FixedTicker()
         plot.yaxis.ticker = plot.ygrid.ticker = self._levels
@@ -103,12 +106,17 @@ class Band:
         heads = ColumnDataSource({column: [] for column in columns}, syncable=False, name=f"{name}-now")
         lettering = {"text_baseline": "baseline", "text_font_size": "0.9em", "text_font_style": "bold"}
         plot.text("t", "y", source=heads, color="colour", x_offset=3, level="overlay", **lettering)
-        parts = {"wholes": self._wholes, "lines": lines, "heads": heads, "colours": list(WORLD_COLOURS)}
+        parts = {
+            "wholes": self._wholes,
+            "lines": lines,
+            "heads": heads,
+            "inks": [theme.INKS[c] for c in WORLD_COLOURS],
+        }
         playback.on_frame(_GROW_LINES, per_frame=MOMENTS / FRAMES, **parts)
 
     def show(self, measure: str, worlds: Sequence[pd.DataFrame], horizon: float) -> None:
         """`worlds` have a row per run and a column per moment."""
-        ends = [0.0]
+        ends, told = [0.0], []
         for number, whole in enumerate(self._wholes):
             if number >= len(worlds):
                 if len(whole.data["t"]):
@@ -119,6 +127,9 @@ class Band:
             first = runs.iloc[0].to_numpy()
             whole.data = {"t": runs.columns.to_numpy(), "low": low, "high": high, "first": first}
             ends += [low.min(), high.max(), *first[np.isfinite(first)]]
+            told.append(
+                f"This run ends at {first[-1]:.2f}, and 90% of runs from {low[-1]:.2f} to {high[-1]:.2f}."
+            )
         kind = measure.rpartition(": ")[2]
         if kind in _SHARES:
             low, high = 0.0, 1.0
@@ -126,8 +137,9 @@ class Band:
             low, high = min(-0.25, *ends), max(1.0, *ends)
         else:
             low, high = _rounded(min(ends), max(ends))
-        self.figure.title.text = kind[0].upper() + kind[1:]
+        self.figure.title.text = capital(kind)
+        figures.describe(self.figure, f"{capital(kind)} over time. " + " Second world: ".join(told))
         self.figure.y_range.update(start=low - 0.08 * (high - low), end=high + 0.12 * (high - low))
         top = 1.0 if kind in _ALIKENESS else high
-        self._levels.ticks = [0.0, top / 2, top] if low == 0 or kind in _ALIKENESS else [low, 0.0, high]
+        self._levels.ticks = [0.0, top] if low == 0 or kind in _ALIKENESS else [low, high]
         self.figure.x_range.end = 1.001 * horizon

@@ -1,4 +1,4 @@
-"""The settings of the sandbox, its arrangement, and the numbers that follow."""
+"""The settings of the sandbox, its controls, and the numbers that follow."""
 
 import re
 import threading
@@ -12,30 +12,19 @@ import panel as pn
 import param
 
 import saomcore as sc
+from saomlab.explorers import frame
 from saomlab.explorers.modelled import ModelExplorer
 from saomlab.explorers.modelled.weights import by_label, capital
-from saomlab.explorers.sandbox.charts import WORLD_COLOURS, Band, Trajectories
+from saomlab.explorers.sandbox.picture import SandboxPicture
 from saomlab.explorers.sandbox.presets import PRESETS
-from saomlab.explorers.sandbox.runs import FRAMES, RUNS, Scenario, trajectories
-from saomlab.jobs import Job
-from saomlab.plots import figures
-from saomlab.plots.graph import Graph
+from saomlab.explorers.sandbox.runs import FRAMES, MOST_MEASURES, Scenario
 from saomlab.text import Text, escape
 from saomlab.widgets import Pills, button
 
-_MOST_MEASURES = 6
 _USUAL_MEASURES = (
     *("density", "reciprocity", "clustering", "segregation", "Moran's I", "spread"),
     *("largest indegree", "mean degree", "mean", "prevalence"),
 )
-# The bands of a large world wait for a slider to pause, so that they do not slow the graph while it is
-# dragged.
-_PAUSE_SECONDS, _LARGE_WORLD = 0.15, 100
-_SHRINKS = {"min-width": "0", "min-height": "0"}
-_GRIDS = {
-    False: "'key paths0' auto 'graph0 paths0' 2fr 'graph0 bands' 3fr / 1fr 1fr",
-    True: "'key key bands' auto 'graph0 graph1 bands' 2fr 'paths0 paths1 bands' 1fr / 1fr 1fr 1fr",
-}
 
 
 class Sandbox(ModelExplorer):
@@ -57,17 +46,26 @@ class Sandbox(ModelExplorer):
     arranged = param.Boolean(False, label="Arrange actors by the final ties")
 
     presets = PRESETS
-    main_controls = ("moving", "weights", "formulas", "compare", "seed")
+    main_controls = ("moving", "weights", "formulas", "compare", "seed", "meanings")
     more_controls = ("data", "horizon", "colour", "arranged")
     embedded_height: ClassVar[int] = 570
 
     def __init__(self, **settings: Any) -> None:
-        self._measured: tuple[Sequence[Scenario], list[pd.DataFrame]] = ((), [])
+        self.measured: tuple[Sequence[Scenario], list[pd.DataFrame]] = ((), [])
         super().__init__(**settings)
 
     def scenarios(self) -> list[Scenario]:
         worlds = [self.weights, self.other_weights][: 1 + self.compare]
         return [Scenario(self.model, self.params(weights), self.horizon, self.seed) for weights in worlds]
+
+    def tables(self, scenarios: list[Scenario], cancel: threading.Event | None = None) -> list[pd.DataFrame]:
+        """The outcomes of each. Those of a scenario in `measured` are not simulated again."""
+        known = list(zip(*self.measured, strict=True))
+        found = [next((table for old, table in known if old == one), None) for one in scenarios]
+        return [
+            one.outcomes(cancel) if table is None else table
+            for one, table in zip(scenarios, found, strict=True)
+        ]
 
     def outputs(self) -> dict[str, float]:
         """Each outcome's mean over the runs at the end, such as "mean_degree", "morans_i" or "spread".
@@ -76,9 +74,8 @@ class Sandbox(ModelExplorer):
         world. A behaviour's are for the one coloured; "alcohol: spread" and so on are there for each.
         """
         scenarios = self.scenarios()
-        if self._measured[0] != scenarios:
-            self._measured = (scenarios, [scenario.outcomes() for scenario in scenarios])
-        own, *other = self._measured[1]
+        self.measured = (scenarios, self.tables(scenarios))
+        own, *other = self.measured[1]
         means = [table.groupby("time").mean() for table in (own, *other)]
         rows = {"": means[0].iloc[-1], "start_": means[0].iloc[0], "run_": own.loc[0].iloc[-1]}
         if other:
@@ -94,8 +91,8 @@ class Sandbox(ModelExplorer):
         self.params(self.other_weights)
         if self.actor >= self.model.data.n_actors:
             raise ValueError(f"The data have only {self.model.data.n_actors} actors.")
-        if len(self.measures) > _MOST_MEASURES:
-            raise ValueError(f"At most {_MOST_MEASURES} measures can be charted.")
+        if len(self.measures) > MOST_MEASURES:
+            raise ValueError(f"At most {MOST_MEASURES} measures can be charted.")
 
     def shown_params(self) -> dict[str, float]:
         return self.params(self.other_weights if self.compare and self.moving else None)
@@ -116,7 +113,7 @@ class Sandbox(ModelExplorer):
 
     def control(self, name: str) -> pn.viewable.Viewable:
         if name == "moving":
-            pills = Pills(label="Sliders", labelled=True)
+            pills = Pills(label="Sliders", labelled=True, styles={"grid-column": "1 / -1"})
             pills.param.watch(lambda event: self.param.update(moving=int(event.new[-1])), "value")
             return self._following(
                 pills,
@@ -126,6 +123,10 @@ class Sandbox(ModelExplorer):
                     "visible": self.compare,
                 },
             )
+        if name == "meanings":
+            meanings = frame.folded("What the charts show", self._meanings)
+            meanings.styles = {"display": "var(--lab-aside, flex)"}
+            return meanings
         if name == "compare":
             pin = button("", self._pin, icon="push_pin", margin=0)
             return self._following(
@@ -134,101 +135,28 @@ class Sandbox(ModelExplorer):
         return super().control(name)
 
     def picture(self) -> pn.Column:
-        playback = self._playback = self.playback(end=FRAMES, pace=12, caption="Time", digits=2)
-        self._job = Job(quiet=True)
-        self._graphs = [Graph(playback, on_tap=self._pick, name=name) for name in ("graph", "other")]
-        self._paths = [Trajectories(playback, name) for name in ("trajectories", "other-trajectories")]
-        self._bands = [Band(playback, f"band{slot}") for slot in range(_MOST_MEASURES)]
-        self._headings, self._key = [Text(margin=0), Text(margin=0)], Text(margin=(4, 0, 0, 0))
-        self._band_panes = [figures.pane(band.figure, styles=_SHRINKS) for band in self._bands]
-        self._band_grid = pn.Column(*self._band_panes, sizing_mode="stretch_both")
-        self._graph_key = Text(margin=0, styles={"grid-area": "key"})
-        areas = {"bands": [self._key, self._band_grid]}
-        for world in range(2):
-            areas[f"graph{world}"] = [self._headings[world], self._graphs[world]]
-            areas[f"paths{world}"] = [figures.pane(self._paths[world].figure)]
-        self._areas = {
-            name: pn.Column(*parts, sizing_mode="stretch_both", styles={"grid-area": name, **_SHRINKS})
-            for name, parts in areas.items()
-        }
-        self._grid = pn.Column(sizing_mode="stretch_both")
-        return pn.Column(
-            self._job, self._grid, playback, sizing_mode="stretch_both", styles={"min-width": "0"}
-        )
+        self._picture = SandboxPicture(self)
+        return self._picture.layout
 
     def redraw(self, changed: set[str]) -> None:
-        if changed <= {"step", "moving"}:
-            return
-        if changed & {"compare", "measures", "formulas", "data", "received", "colour"}:
-            self._arrange()
-        scenarios, times = self.scenarios(), np.linspace(0, self.horizon, FRAMES + 1)
-        faults = []
-        for world, scenario in enumerate(scenarios):
-            if changed == {("other_weights", "weights")[world]} and not self.arranged:
-                faults.append(self._faults[world])
-                continue
-            process, fault = scenario.watch()
-            faults.append(fault)
-            self._draw_world(world, process, times, dress=not changed <= {"weights", "other_weights"})
-        self._faults: list[str] = faults
-        self._playback.unit = self.horizon / FRAMES
-        self._playback.redraw()
-        if fault := next(filter(None, faults), ""):
-            self.message.say(f"{fault} The bands are left out.", "warning")
-            self._job.start(lambda progress, cancel: [], self._draw_bands)
-        elif self._measured[0] == scenarios:
-            self._job.start(lambda progress, cancel: self._measured[1], self._draw_bands)
-        else:
-            self._measure(scenarios)
+        if changed - {"step", "moving"}:
+            self._picture.redraw(changed)
 
     def _columns(self) -> dict[str, str]:
         """The outcomes' columns by short name, for the network and one behaviour."""
         parts = {name: name.rpartition(": ") for name in sc.outcome_names(self.model)}
-        return {short: name for name, (owner, _, short) in parts.items() if owner in ("", self._behaviour())}
+        return {short: name for name, (owner, _, short) in parts.items() if owner in ("", self.behaviour())}
 
-    def _behaviour(self) -> str:
+    def behaviour(self) -> str:
         modelled = [one.variable for one in self.model.equations if one.kind != "network"]
         return self.colour if self.colour in modelled else next(iter(modelled), "")
 
-    def _charted(self) -> list[str]:
+    def charted(self) -> list[str]:
         columns = self._columns()
-        return [columns[name] for name in self.measures or _USUAL_MEASURES if name in columns][
-            :_MOST_MEASURES
-        ]
+        wanted = [columns[name] for name in self.measures or _USUAL_MEASURES if name in columns]
+        return wanted[:MOST_MEASURES]
 
-    def _arrange(self) -> None:
-        charts = len(self._charted())
-        areas = [area for name, area in self._areas.items() if self.compare or name[-1] != "1"]
-        self._grid.objects = [self._graph_key, *areas]
-        grid = {"display": "grid", "min-height": "0", "gap": "0 12px"}
-        self._grid.styles = grid | {"grid-template": _GRIDS[self.compare]}
-        across = min(2 if self.compare or self.controls is not None else 3, max(1, (charts + 1) // 2))
-        shape = {"grid-template": f"repeat({-(-charts // across)}, 1fr) / repeat({across}, 1fr)"}
-        self._band_grid.param.update(
-            objects=self._band_panes[:charts], styles=grid | shape | {"gap": "4px 0"}
-        )
-
-    def _draw_world(self, world: int, process: sc.Process, times: np.ndarray, *, dress: bool) -> None:
-        graph, data, behaviour = self._graphs[world], self.model.data, self._behaviour()
-        if dress or self.arranged:
-            positions = sc.graph_layout(process.state) if self.arranged else self._positions()
-            self._fixed_values = self.dress(graph, positions, grouped=True)
-        graph.replay(process, times, values=self._fixed_values, afterglow=times[1])
-        if dress:
-            graph.select([self.actor] if self.actor >= 0 else [])
-        title = f'<b style="color: {WORLD_COLOURS[world]}">{escape(self.titles[world][:40])}</b>'
-        self._headings[world].html = title * self.compare
-        self._graph_key.html = graph.key(escape(data.title))
-        constants = data.constants.get(behaviour)
-        self._paths[world].show(
-            times,
-            trajectories(process, behaviour, times),
-            capital(behaviour) or "Ties received",
-            (constants.minimum, constants.maximum) if constants else (0, 12),
-            self.actor,
-        )
-
-    def _positions(self) -> np.ndarray:
+    def positions(self) -> np.ndarray:
         """Where a preset ends shows its point best, and the actors then stay there whatever is moved."""
         opening = self._starting_settings(self.preset)
         if self.data == "strangers" == opening["data"] and not opening["compare"]:
@@ -238,33 +166,18 @@ class Sandbox(ModelExplorer):
             )
         return self.world.positions
 
-    def _measure(self, scenarios: list[Scenario]) -> None:
-        def work(progress: object, cancel: threading.Event) -> list[pd.DataFrame]:
-            cancel.wait(_PAUSE_SECONDS * (scenarios[0].model.data.n_actors > _LARGE_WORLD))
-            known = dict(enumerate(zip(*self._measured, strict=True)))
-            return [
-                known[k][1] if k in known and known[k][0] == scenario else scenario.outcomes(cancel)
-                for k, scenario in enumerate(scenarios)
+    def _meanings(self) -> list[Text]:
+        def words() -> dict[str, str]:
+            kinds = [name.rpartition(": ")[2] for name in self.charted()]
+            meanings = [
+                f"<b>{escape(capital(kind))}.</b> {escape(sc.OUTCOME_MEANINGS[kind])}" for kind in kinds
             ]
+            lines = "<b>Lines.</b> One for each actor, from blue for a low start to orange for a high one."
+            return {"html": "".join(f"<p>{one}</p>" for one in [lines, *meanings])}
 
-        def done(tables: list[pd.DataFrame]) -> None:
-            self._measured = (scenarios, tables)
-            self._draw_bands(tables)
+        return [self._following(Text(), words, ["measures", "formulas", "data", "received", "colour"])]
 
-        self._job.start(work, done)
-
-    def _draw_bands(self, tables: list[pd.DataFrame]) -> None:
-        wide = [table.unstack("time") for table in tables]
-        for band, measure in zip(self._bands, self._charted(), strict=False):
-            band.show(measure, [table[measure] for table in wide], self.horizon)
-        entries = [
-            ("line", WORLD_COLOURS[0], "this run"),
-            ("area", WORLD_COLOURS[0], f"90% of {RUNS} runs, over time"),
-        ]
-        self._key.html = figures.key(*entries)
-        self._playback.redraw()
-
-    def _pick(self, actor: int) -> None:
+    def pick(self, actor: int) -> None:
         self.actor = -1 if actor == self.actor else actor
 
     def _pin(self) -> None:
@@ -273,9 +186,14 @@ class Sandbox(ModelExplorer):
             compare=not self.compare, other_weights=pinned, titles=["Now", "Baseline"], moving=0
         )
 
-    def _following(self, widget: Any, looks: Callable[[], dict[str, Any]]) -> Any:
+    def _following(
+        self,
+        widget: Any,
+        looks: Callable[[], dict[str, Any]],
+        names: Sequence[str] = ("compare", "titles", "moving"),
+    ) -> Any:
         widget.param.update(**looks())
-        self.param.watch(lambda *_: widget.param.update(**looks()), ["compare", "titles", "moving"])
+        self.param.watch(lambda *_: widget.param.update(**looks()), list(names))
         return widget
 
 

@@ -58,7 +58,7 @@ PRESETS = {
     ),
     "versus": Preset(
         "Selection or influence?",
-        "Left, ties follow drinking. Right, drinking follows ties. Over many runs, Moran's I ends alike.",
+        "Left, ties follow drinking. Right, drinking follows ties. Friends end equally alike (Moran's I).",
         _model(
             [f"{_TIES} + simX(alcohol)", "alcohol ~ quad + avSim(friendship)"],
             {"friendship: rate": 2, "density": -1.9, "recip": 1.5, "simX(alcohol)": 1.9}
@@ -67,6 +67,7 @@ PRESETS = {
             horizon=3.0,
             seed=3,  # Both of the runs that are drawn end near the average.
             compare=True,
+            measures=["Moran's I", "spread", "density"],
             titles=["Selection", "Influence"],
             other_weights={
                 "friendship: rate": 0.3,
@@ -78,7 +79,7 @@ PRESETS = {
     ),
     "school": Preset(
         "The school",
-        "The paper's full model on 160 simulated pupils: friendship, alcohol and self-esteem co-evolve.",
+        "A full model on 160 simulated pupils: friendship, alcohol and self-esteem co-evolve.",
         {"data": "school", "horizon": 1.0},
     ),
 }
