@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .base import as_numbers
-from .ids import Ids, as_id, listing
+from .ids import Ids, as_id, places_among
 from .waves import EdgeList, is_sparse
 
 MISSING = -1
@@ -108,10 +108,7 @@ def write_matrix(out: np.ndarray, wave: Any, ids: Ids | None, coding: dict[float
 
 
 def write_edges(out: np.ndarray, wave: EdgeList, ids: Ids, coding: dict[float, int], number: int) -> None:
-    place = {name: at for at, name in enumerate(ids)}
-    if unknown := [name for name in wave.nodes if name not in place]:
-        raise ValueError(f"Wave {number} names ids that are not among the actors: {listing(unknown)}.")
-    at = np.array([place[name] for name in wave.nodes], dtype=np.intp)
+    at = places_among(wave.nodes, ids, f"Wave {number} names ids that")
     rows, columns = at[wave.senders], at[wave.receivers]
     if wave.values is None:
         out[rows, columns] = 1

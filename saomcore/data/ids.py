@@ -40,9 +40,13 @@ def numbered(count: int, first: int = 1) -> Ids:
     return tuple(map(str, range(first, first + count)))
 
 
+def only_counts(index: pd.Index) -> bool:
+    """Whether an index is the default 0, 1, 2, ..., and so says nothing."""
+    return index.name is None and index.equals(pd.RangeIndex(len(index)))
+
+
 def index_ids(index: pd.Index) -> Ids | None:
-    """The ids in an index; None for the default 0, 1, 2, ..."""
-    return None if index.name is None and index.equals(pd.RangeIndex(len(index))) else as_ids(index)
+    return None if only_counts(index) else as_ids(index)
 
 
 def are_placeholders(labels: Sequence[str]) -> bool:
@@ -56,6 +60,14 @@ def positions(wanted: Ids, held: Ids, wanted_in: str, held_in: str) -> np.ndarra
     if place.keys() != set(wanted):
         raise mismatch(wanted, held, wanted_in, held_in)
     return np.array([place[name] for name in wanted], dtype=np.intp)
+
+
+def places_among(ids: Sequence[str], actors: Ids, whose: str = "These ids") -> np.ndarray:
+    """Where each of some ids stands among all the actors."""
+    place = {actor: at for at, actor in enumerate(actors)}
+    if unknown := [name for name in ids if name not in place]:
+        raise ValueError(f"{whose} are not among the actors: {listing(unknown)}.")
+    return np.array([place[name] for name in ids], dtype=np.intp)
 
 
 def mismatch(first: Ids, second: Ids, first_in: str, second_in: str) -> ValueError:

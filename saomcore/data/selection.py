@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .attributes import Covariate
-from .ids import Ids, as_ids, listing
+from .ids import Ids, as_ids, places_among
 
 
 def wave_positions(waves: Iterable[int], n_waves: int) -> list[int]:
@@ -25,11 +25,7 @@ def actor_positions(actors: Iterable[Any], roster: Ids) -> np.ndarray:
         mask = actors if isinstance(actors, pd.Series) else chosen
         rows = np.flatnonzero(Covariate(mask, actors=roster).values)
     else:
-        place = {actor: at for at, actor in enumerate(roster)}
-        ids = as_ids(chosen)
-        if unknown := [actor for actor in ids if actor not in place]:
-            raise ValueError(f"These ids are not among the actors: {listing(unknown)}.")
-        rows = np.array([place[actor] for actor in ids])
+        rows = places_among(as_ids(chosen), roster)
     if len(rows) < 2:
         raise ValueError(f"Select at least two actors, not {len(rows)}.")
     return rows

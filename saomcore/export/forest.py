@@ -1,6 +1,7 @@
 """A forest plot as SVG, drawn without a plotting library so that a report needs none."""
 
 import math
+import textwrap
 from html import escape
 
 import numpy as np
@@ -9,8 +10,9 @@ from saomcore.estimate.fit import Fit
 from saomcore.estimate.summary import format_number
 
 _WIDTH, _LEFT, _RIGHT = 800, 330, 780
-_ROW, _HEADING, _AXIS = 24, 30, 30
-_LONGEST_LABEL = 48
+_ROW, _HEADING, _AXIS = 28, 30, 30
+# Characters that fit left of the axis in a wide font, and the distance of a label's two lines.
+_LABEL_WIDTH, _LEADING = 42, 13
 _INK, _GRID, _ESTIMATE, _TRUTH = "#1f2933", "#e1e5ea", "#0b62a4", "#c2570c"
 
 
@@ -24,8 +26,12 @@ def _ticks(low: float, high: float) -> np.ndarray:
 
 
 def _text(x: float, y: float, text: str, attributes: str) -> str:
-    shown = text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
-    return f'<text x="{x:.1f}" y="{y:.1f}" {attributes}>{escape(shown)}</text>'
+    lines = textwrap.wrap(text, _LABEL_WIDTH, max_lines=2, placeholder="…")
+    top = y - _LEADING * (len(lines) - 1) / 2
+    return "".join(
+        f'<text x="{x:.1f}" y="{top + _LEADING * number:.1f}" {attributes}>{escape(line)}</text>'
+        for number, line in enumerate(lines)
+    )
 
 
 def _line(x1: float, y1: float, x2: float, y2: float, colour: str, width: float = 1) -> str:

@@ -9,11 +9,14 @@ import pandas as pd
 
 from saomcore.analysis.sentences import interpret
 from saomcore.data import Data, describe, suitability
+from saomcore.data.ids import only_counts
 from saomcore.estimate.fit import Fit
 from saomcore.estimate.summary import format_number, format_p
 from saomcore.export.data_records import kind_name, same_data
 from saomcore.export.fit_tables import STARS, Fits, PaperTable, named_fits
 from saomcore.export.forest import forest_svg
+from saomcore.export.tables import heading_of
+from saomcore.model import SAOM
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1f2933; background: #fff; max-width: 52rem;
@@ -29,6 +32,9 @@ thead th { vertical-align: bottom }
 thead tr:last-child { border-bottom: 1px solid #52606d }
 tbody th, thead th:first-child, .words, .terms td:first-of-type, .terms th:nth-child(2) { text-align: left }
 tbody th { font-weight: 400 }
+.terms tbody th { width: 34% }
+.terms td:first-of-type { color: #52606d }
+.terms td:not(:first-of-type) { white-space: nowrap }
 th[colspan] { text-align: center; border-bottom: 1px solid #cbd2d9 }
 tbody tr { border-bottom: 1px solid #eef0f3 }
 .variable th { font-weight: 700; padding-top: .6rem }
@@ -55,8 +61,16 @@ def _list(items: Iterable[str]) -> str:
     return entries and f"<ul>{entries}</ul>"
 
 
-def _heading(name: object) -> str:
-    return " ".join(map(str, name)).strip() if isinstance(name, tuple) else "" if name is None else str(name)
+def _options_in_words(model: SAOM) -> str:
+    limit, continuous = model.max_outdegree, any(one.kind == "continuous" for one in model.equations)
+    sentences = {
+        f"Nobody can name more than {limit}.": limit is not None,
+        f"Continuous behaviour is updated {model.options['sde_steps']:,} times a period.": continuous,
+        "Steps may go either way, also where the data change in one direction only.": not model.options[
+            "restrict"
+        ],
+    }
+    return " ".join(sentence for sentence, holds in sentences.items() if holds)
 
 
 def _cell(value: object, column: object, missing: str) -> str:
@@ -70,14 +84,13 @@ def _cell(value: object, column: object, missing: str) -> str:
 
 
 def _frame(table: pd.DataFrame, missing: str = "") -> str:
-    counted = table.index.name is None and table.index.equals(pd.RangeIndex(len(table)))
-    levels = [] if counted else table.index.names
-    head = "".join(_tag("th", _heading(name)) for name in levels) + "".join(
-        _tag("th", _heading(name), "" if pd.api.types.is_numeric_dtype(kind) else "words")
+    levels = [] if only_counts(table.index) else table.index.names
+    head = "".join(_tag("th", heading_of(name)) for name in levels) + "".join(
+        _tag("th", heading_of(name), "" if pd.api.types.is_numeric_dtype(kind) else "words")
         for name, kind in table.dtypes.items()
     )
     rows = (
-        "".join(_tag("th", _heading(key)) for key in (keys if len(levels) > 1 else [keys])[: len(levels)])
+        "".join(_tag("th", heading_of(key)) for key in (keys if len(levels) > 1 else [keys])[: len(levels)])
         + "".join(_cell(value, column, missing) for column, value in zip(table.columns, values, strict=True))
         for keys, *values in table.itertuples(name=None)
     )
@@ -89,10 +102,10 @@ def _sections(head: str, sections: Mapping[str, Iterable[Iterable[str]]]) -> str
     rows = []
     for variable, section in sections.items():
         rows.append(f'<tr class="variable">{_tag("th", variable)}</tr>')
-        rows += [
-            f"<tr>{_tag('th', words)}{''.join(_tag('td', c) for c in cells)}</tr>"
-            for words, *cells in section
-        ]
+        for words, *cells in section:
+            # An interaction may break between its factors, or its term would crowd out the words.
+            values = "".join(_tag("td", cell) for cell in cells).replace(":", ":<wbr>")
+            rows.append(f"<tr>{_tag('th', words)}{values}</tr>")
     body = "".join(rows)
     return f'<div class="wide estimates"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
 
@@ -127,8 +140,8 @@ def _results(fit: Fit) -> Iterator[str]:
     if fit.converged:
         yield "<h3>In words</h3>" + _list(interpret(fit)["sentence"])
     yield "<h3>Model</h3>" + _tag("pre", "\n".join(model.formulas))
-    options = [f"{name} = {value}" for name, value in model.options.items() if value is not None]
-    yield _tag("p", f"Options: {', '.join(options)}.", "note")
+    if options := _options_in_words(model):
+        yield _tag("p", options, "note")
 
 
 def _study(data: Data) -> Iterator[str]:
@@ -139,7 +152,8 @@ def _study(data: Data) -> Iterator[str]:
     )
     yield f"<p>{escape(size)} {_SIMULATED * data.simulated}</p>"
     yield _tag("p", judgement.headline) + _list(finding.text for finding in judgement.findings)
-    yield _list(data.notes)
+    if data.notes:
+        yield "<h3>What was dropped or assumed</h3>" + _list(data.notes)
     constants = data.constants_table().reindex(list(data)).rename(columns=lambda name: name.replace("_", " "))
     constants.insert(0, "kind", [kind_name(variable) for variable in data.values()])
     yield "<h3>Variables and the constants that effects use</h3>" + _frame(
@@ -162,9 +176,11 @@ def html_report(
     named, extras = named_fits(fits), dict(tables or {})
     studies: list[tuple[Data, list[str]]] = []
     for name, fit in named.items():
-        if not any(same_data(data, fit.model.data) for data, _ in studies):
-            studies.append((fit.model.data, []))
-        next(names for data, names in studies if same_data(data, fit.model.data)).append(name)
+        names = next((names for data, names in studies if same_data(data, fit.model.data)), None)
+        if names is None:
+            studies.append((fit.model.data, [name]))
+        else:
+            names.append(name)
     title = title or studies[0][0].title or "A stochastic actor-oriented model"
     parts = [_tag("h1", title), f"<p>{_SIMULATED}</p>" * any(data.simulated for data, _ in studies)]
     for name, fit in named.items():

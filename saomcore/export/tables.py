@@ -7,6 +7,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from saomcore.data.ids import only_counts
+
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _FORMULA_START = r"\s*[=+\-@＝＋－＠]"
 # A spreadsheet that splits at semicolons or tabs begins a cell in the middle of ours, whatever the quotes.
@@ -21,6 +23,12 @@ def _as_text(cell: object) -> object:
     return text if _NUMBER.fullmatch(text) else _FORMULA.sub("'", text)
 
 
+def heading_of(name: object) -> str:
+    """A column's or a level's name as one text, also if it has several parts or none."""
+    parts = name if isinstance(name, tuple) else (name,)
+    return " ".join(str(part) for part in parts if part not in ("", None))
+
+
 def to_csv(table: pd.DataFrame | pd.Series, *, index: bool | None = None) -> str:
     """Numbers in full precision, and text that no spreadsheet takes for a formula.
 
@@ -30,17 +38,13 @@ def to_csv(table: pd.DataFrame | pd.Series, *, index: bool | None = None) -> str
         raise ValueError(f"Expected a DataFrame or a Series, not a {type(table).__name__}.")
     frame = table.to_frame() if isinstance(table, pd.Series) else table
     if index is None:
-        index = not (frame.index.name is None and frame.index.equals(pd.RangeIndex(len(frame))))
-    headings = [
-        " ".join(str(part) for part in name if part != "") if isinstance(name, tuple) else name
-        for name in frame.columns
-    ]
+        index = not only_counts(frame.index)
+    headings = list(map(heading_of, frame.columns))
     columns = [frame.iloc[:, place].array for place in range(len(headings))]
     if index:
-        headings = ["" if name is None else name for name in frame.index.names] + headings
-        columns = [
-            frame.index.get_level_values(level).array for level in range(frame.index.nlevels)
-        ] + columns
+        headings = [*map(heading_of, frame.index.names), *headings]
+        levels = map(frame.index.get_level_values, range(frame.index.nlevels))
+        columns = [*(level.array for level in levels), *columns]
     safe = pd.DataFrame(dict(enumerate(columns)))
     for place in safe:
         if not pd.api.types.is_numeric_dtype(safe[place]):

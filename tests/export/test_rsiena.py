@@ -164,6 +164,12 @@ def test_a_term_that_rsiena_lacks_is_named(study, variable, text, message):
     assert text.split()[-1] in str(error.value)
 
 
+def test_a_reason_is_given_once_for_all_its_terms(study):
+    formulas = ["mood ~ linear + effFrom(score) + effFrom(score):avAlt(friendship)", "score ~ feedback"]
+    (reason,) = sc.rsiena_lacks(sc.SAOM(formulas, study))
+    assert reason.startswith("mood: effFrom(score), mood: effFrom(score):avAlt(friendship): in RSiena")
+
+
 def test_options_that_rsiena_lacks(study):
     def lacks(formulas, data, **options):
         return " ".join(sc.rsiena_lacks(sc.SAOM(formulas, data), **options))

@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import io
 import re
 from html.parser import HTMLParser
@@ -111,6 +112,17 @@ def test_the_report(fit, failed):
     assert all(
         words in both.text for words in ("NOT CONVERGED", "B (not converged)", "Data of A", "Data of B")
     )
+
+
+def test_the_report_says_in_words_what_was_assumed(fit):
+    network = fit.model.data["friendship"]
+    codes = np.where(np.eye(network.n_actors), 1, network.codes)
+    model = fit.model.replace(
+        data=fit.model.data.replace(friendship=network.with_values(codes)), max_outdegree=30
+    )
+    text = Page(sc.html_report(dataclasses.replace(fit, model=model))).text
+    assert "self-ties were dropped" in text and "Nobody can name more than 30." in text
+    assert "sde_steps" not in text
 
 
 def test_the_forest_plot_is_to_scale(fit):

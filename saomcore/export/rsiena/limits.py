@@ -1,12 +1,13 @@
 """What RSiena 1.6.2 lacks of a model, and where it runs the model but not quite as we do."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from saomcore.data import STRUCTURAL_ZERO, Continuous, Data, Ordinal
 from saomcore.data.constants import actor_constants
 from saomcore.effects.behaviour import FEEDBACK
+from saomcore.effects.declaration import TieEffect, names_read
 from saomcore.export.rsiena.effects import own_factors
 from saomcore.export.rsiena.variables import origin, used_variables
 from saomcore.model import SAOM
@@ -75,12 +76,20 @@ def _is_symmetric(codes: np.ndarray) -> bool:
     return not ((codes != codes.T) & (codes >= 0) & (codes.T >= 0)).any()
 
 
+def _grouped(reasons: Iterable[tuple[Term, str]]) -> list[str]:
+    """Each reason once, after the labels of the terms that it is about."""
+    labels: dict[str, dict[str, None]] = {}
+    for term, reason in reasons:
+        labels.setdefault(reason, {})[term.label] = None
+    return [f"{', '.join(own)}: {reason}" for reason, own in labels.items()]
+
+
 def rsiena_lacks(model: SAOM, *, conditional: bool = False) -> list[str]:
-    """A sentence for each term or option that RSiena 1.6.2 cannot run. Empty if it can run the model."""
+    """A sentence for each reason why RSiena 1.6.2 cannot run a model. Empty if it can."""
     explained = {equation.variable for equation in model.equations}
     terms = [term for equation in model.equations for term in equation.terms]
     faults = ((term, _term_fault(term, model.data, explained, model.n_periods)) for term in terms)
-    lacks = [f"{term.label}: {fault}." for term, fault in faults if fault]
+    lacks = _grouped((term, f"{fault}.") for term, fault in faults if fault)
     lacks += [*_clashing_parameters(terms), *_data_faults(model)]
     if conditional and model.data.presence is not None:
         lacks.append("RSiena has no conditional estimation with times of joining and leaving.")
@@ -119,7 +128,9 @@ def _constant_differences(model: SAOM, fixed: Mapping[str, float]) -> Iterator[s
 
 def _reads_similarity(model: SAOM, name: str) -> bool:
     return any(
-        factor.argument == name and factor.effect.name in ("simX", "simRecipX")
+        factor.argument == name
+        and isinstance(factor.effect, TieEffect)
+        and "similarity_mean" in names_read(factor.effect.change)
         for equation in model.equations
         for term in equation.terms
         for factor in term.factors
@@ -147,9 +158,8 @@ def differences(model: SAOM, *, conditional: bool, fixed: Mapping[str, float]) -
     """Why RSiena's estimates may differ from ours by more than Monte Carlo error."""
     data, explained = model.data, {equation.variable for equation in model.equations}
     notes = list(_constant_differences(model, fixed))
-    for equation in model.equations:
-        for term in equation.terms:
-            notes += [f"{term.label}: {note}" for note in _term_differences(term, data)]
+    terms = [term for equation in model.equations for term in equation.terms]
+    notes += _grouped((term, note) for term in terms for note in _term_differences(term, data))
     if data.presence is not None:
         notes.append(
             "RSiena lets ties to absent actors form, and an absent actor's continuous behaviour move. "
