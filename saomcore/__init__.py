@@ -47,7 +47,6 @@ from .estimate.summary import Summary, format_number, format_p
 from .examples import EXAMPLES, MODEL_PRESETS, ModelPreset, example_model, load_example
 from .export import (
     MAX_PROJECT_BYTES,
-    PROJECT_FORMAT,
     PROJECT_SUFFIX,
     Project,
     Script,
@@ -106,6 +105,7 @@ from .whatif import (
     intervene,
     repeat_study,
     scenario,
+    similarity_terms,
     sweep,
 )
 
@@ -124,7 +124,6 @@ __all__ = [
     "MISSING",
     "MODEL_PRESETS",
     "OUTCOME_MEANINGS",
-    "PROJECT_FORMAT",
     "PROJECT_SUFFIX",
     "ROLES",
     "SAOM",
@@ -243,6 +242,7 @@ __all__ = [
     "sde_effect_sizes",
     "sde_residuals",
     "selection_table",
+    "similarity_terms",
     "specify",
     "stability_warnings",
     "suitability",

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from saomcore.analysis import counts
+from saomcore.analysis.estimates import whole_if_possible
 from saomcore.measures import morans_i
 from saomcore.model import SAOM
 from saomcore.simulate.state import State, States
@@ -44,8 +45,7 @@ def _distribution(values: Callable[[States], np.ndarray], levels: np.ndarray, wh
         rows = np.ascontiguousarray(found.reshape(-1, states.n_actors))
         return counts.at_most(rows, levels.astype(float)).reshape(*found.shape[:2], -1)
 
-    shown = levels.astype(int) if (levels == np.rint(levels)).all() and abs(levels).max() < 1e15 else levels
-    return Auxiliary(pd.Index(shown, name=f"{what} at most"), "actors", measure)
+    return Auxiliary(pd.Index(whole_if_possible(levels), name=f"{what} at most"), "actors", measure)
 
 
 def _degrees(side: int, observed: States, levels: np.ndarray | None) -> Auxiliary:

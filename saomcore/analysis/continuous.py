@@ -15,7 +15,7 @@ from saomcore.analysis.estimates import (
     finite_numbers,
     normal_quantile,
 )
-from saomcore.analysis.extending import find_term
+from saomcore.analysis.extending import find_term, model_of
 from saomcore.analysis.situations import Situation, centred_values, usual_friends
 from saomcore.effects.behaviour import FEEDBACK
 from saomcore.estimate.fit import Fit
@@ -149,7 +149,7 @@ def expected_trajectories(
     `times` cover one period. `inputs` are as in `fitted_sde`.
     """
     sde = fitted_sde(source, variable, params=params, period=period, inputs=inputs)
-    model = source if isinstance(source, SAOM) else source.model
+    model = model_of(source)
     wave = model.start_state(period).values[equation_of(model, variable, "continuous").variable]
     first = np.unique(
         np.quantile(wave, [0.1, 0.5, 0.9]) if starts is None else finite_numbers(starts, "starts")

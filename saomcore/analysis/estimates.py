@@ -26,10 +26,14 @@ def converged(fit: Fit) -> Fit:
     return fit
 
 
-def normal_quantile(level: float) -> float:
+def checked_level(level: float) -> float:
     if not (isinstance(level, Real) and 0 < level < 1):
         raise ValueError(f"`level` must lie between 0 and 1, such as 0.95, not {level!r}.")
-    return float(ndtri(0.5 + level / 2))
+    return level
+
+
+def normal_quantile(level: float) -> float:
+    return float(ndtri(0.5 + checked_level(level) / 2))
 
 
 def finite_numbers(values: object, name: str, most: int = 1000) -> np.ndarray:
@@ -42,6 +46,11 @@ def finite_numbers(values: object, name: str, most: int = 1000) -> np.ndarray:
         wanted = "a finite number" if most == 1 else f"a list of 1 to {most:,} finite numbers"
         raise ValueError(f"`{name}` must be {wanted}, not {values!r:.80}.")
     return numbers
+
+
+def whole_if_possible(values: np.ndarray) -> np.ndarray:
+    """For the labels of a table, in which 3 reads better than 3.0."""
+    return values.astype(int) if (values == np.rint(values)).all() and abs(values).max() < 1e15 else values
 
 
 def checked_period(model: SAOM, period: int) -> int:

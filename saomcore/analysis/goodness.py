@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from saomcore.analysis.auxiliary import Auxiliary, OwnStatistic, built_in, users_own
-from saomcore.analysis.estimates import checked_period, converged, finite_numbers, normal_quantile
+from saomcore.analysis.estimates import checked_level, checked_period, converged, finite_numbers
 from saomcore.analysis.masking import Mask, Report, simulated_ends
 from saomcore.errors import nearest, whole_number
 from saomcore.estimate.fit import Fit
@@ -95,7 +95,7 @@ class GoodnessOfFit:
 
     def table(self, level: float = 0.95) -> pd.DataFrame:
         """By entry: observed, the runs' mean, sd, median and central band, and if the data lie outside."""
-        normal_quantile(level)
+        checked_level(level)
         runs, observed = self.simulated, self.observed
         lower, median, upper = np.quantile(runs, [0.5 - level / 2, 0.5, 0.5 + level / 2], axis=0)
         spread = {"mean": runs.mean(), "sd": runs.std(), "lower": lower, "median": median, "upper": upper}

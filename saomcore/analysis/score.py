@@ -78,6 +78,11 @@ class Adjusted:
         return pd.DataFrame({"z": z, "p": two_sided(z), "one-step estimate": values + step}, index)
 
 
+def _enough_runs(fit: Fit, runs: int) -> int:
+    """Allowing for the estimates takes derivatives, which need more runs the more parameters are free."""
+    return max(whole_number(runs, "runs", 500, 100_000), 30 * len(fit.free))
+
+
 def _adjusted(
     fit: Fit,
     labels: Sequence[str],
@@ -92,7 +97,7 @@ def _adjusted(
     model = extended(fit.model, terms)
     simulated = model.simulate(
         dict.fromkeys(model.labels, 0.0) | dict(zip(fit.model.labels, fit.theta, strict=True)),
-        runs=max(whole_number(runs, "runs", 500, 100_000), 30 * len(fit.free)),
+        runs=_enough_runs(fit, runs),
         seed=seed,
         conditional=fit.conditional,
         threads=threads,
@@ -171,7 +176,7 @@ def rank_absent_effects(
     ]
     size = max(MAX_TERMS - len(model.labels), 1)
     groups = [absent[first : first + size] for first in range(0, len(absent), size)]
-    runs = max(whole_number(runs, "runs", 500, 100_000), 30 * len(fit.free))
+    runs = _enough_runs(fit, runs)
     tables = []
     for number, group in enumerate(groups):
         labels, report = [term.label for term in group], part_of(progress, number * runs, len(groups) * runs)

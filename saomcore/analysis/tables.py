@@ -6,7 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from saomcore.analysis.estimates import Estimates, checked_period, equation_of, finite_numbers
+from saomcore.analysis.estimates import (
+    Estimates,
+    checked_period,
+    equation_of,
+    finite_numbers,
+    whole_if_possible,
+)
 from saomcore.analysis.situations import Situation, centred_values, tie_change, usual_friends
 from saomcore.data import Data
 from saomcore.errors import nearest, whole_number
@@ -66,7 +72,7 @@ def _grid(data: Data, name: str, values: Sequence[float] | None) -> np.ndarray:
         low, high = np.quantile(seen, [0.05, 0.95])
         low, high = (low, high) if low < high else (grid[0], grid[-1])
         grid = np.linspace(low, high, 5).round(2 - int(np.floor(np.log10(high - low))))
-    return grid.astype(int) if (grid == np.rint(grid)).all() and abs(grid).max() < 1e15 else grid
+    return whole_if_possible(grid)
 
 
 def _table(

@@ -2,7 +2,7 @@
 
 from saomcore.export.archive import MAX_PROJECT_BYTES
 from saomcore.export.fit_tables import fits_to_csv, fits_to_latex, fits_to_markdown
-from saomcore.export.project import PROJECT_FORMAT, PROJECT_SUFFIX, Project, open_project
+from saomcore.export.project import PROJECT_SUFFIX, Project, open_project
 from saomcore.export.python import model_script, python_call, python_literal, python_script
 from saomcore.export.report import html_report
 from saomcore.export.rsiena import r_model_script, r_script, rsiena_lacks
@@ -11,7 +11,6 @@ from saomcore.export.tables import to_csv
 
 __all__ = [
     "MAX_PROJECT_BYTES",
-    "PROJECT_FORMAT",
     "PROJECT_SUFFIX",
     "Project",
     "Script",

@@ -1,6 +1,6 @@
 """What follows from a model: scenarios, sweeps, interventions, decompositions and repeated studies."""
 
-from saomcore.whatif.decomposition import Decomposition, decompose
+from saomcore.whatif.decomposition import Decomposition, decompose, similarity_terms
 from saomcore.whatif.executors import dask_executor
 from saomcore.whatif.interventions import Effects, intervene
 from saomcore.whatif.scenarios import Comparison, scenario
@@ -22,5 +22,6 @@ __all__ = [
     "intervene",
     "repeat_study",
     "scenario",
+    "similarity_terms",
     "sweep",
 ]

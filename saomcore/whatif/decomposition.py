@@ -118,6 +118,11 @@ def _sort_terms(model: SAOM, behaviour: str | None) -> tuple[str, dict[str, list
     return behaviour, terms
 
 
+def similarity_terms(model: SAOM, behaviour: str) -> dict[str, list[str]]:
+    """The labels that count as "trend", "controls", "selection" and "influence" for this behaviour."""
+    return _sort_terms(model, behaviour)[1]
+
+
 def _refitted(fit: Fit, off: dict[str, float], seed: int, cancel: threading.Event | None) -> pd.Series:
     if not off:
         return fit.params

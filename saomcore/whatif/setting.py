@@ -7,13 +7,14 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from saomcore.data.codes import is_tie, pairs_of
 from saomcore.effects.closure import DENSITY
 from saomcore.errors import nearest, whole_number
 from saomcore.estimate.fit import Fit
 from saomcore.model import SAOM
 from saomcore.outcomes import Gauge
 from saomcore.plan.parameters import Parameter, Params
-from saomcore.plan.waves import is_tie, pairs_of, present_at
+from saomcore.plan.waves import present_at
 from saomcore.simulate.batch import MAX_TIME, checked_seed
 from saomcore.simulate.state import State, States
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from saomcore.analysis.estimates import checked_level
 from saomcore.data import MAX_ACTORS, MAX_LEVELS, MAX_WAVES
 from saomcore.errors import whole_number
 from saomcore.estimate.fit import Fit
@@ -178,8 +179,7 @@ def repeat_study(
     """
     model, truth = baseline(source, params)
     studies, seed = whole_number(studies, "studies", 1, MAX_STUDIES), checked_seed(seed)
-    if not isinstance(level, float) or not 0 < level < 1:
-        raise ValueError(f"`level` must lie between 0 and 1, such as 0.95, not {level!r}.")
+    checked_level(level)
     conditional = getattr(source, "conditional", False) if conditional is None else conditional
     if conditional:
         model.simulator.conditioning_rates()

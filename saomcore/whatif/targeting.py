@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from saomcore.analysis.situations import attributes_of
 from saomcore.data import STRUCTURAL_ZERO
-from saomcore.data.ids import as_id, listing
+from saomcore.data.ids import as_id, listing, places_among
 from saomcore.errors import nearest, whole_number
 from saomcore.plan.waves import column
 from saomcore.simulate.state import State
@@ -94,20 +95,15 @@ class Targeting:
         return low, high
 
     def _positions(self, actors: Sequence[Any]) -> list[int]:
-        place = {actor: at for at, actor in enumerate(self.setting.model.data.actors)}
         ids = [as_id(actor) for actor in actors]
-        if unknown := [actor for actor in ids if actor not in place]:
-            raise ValueError(f"These ids are not among the actors: {listing(unknown)}.")
-        if absent := [actor for actor in ids if not self._eligible[place[actor]]]:
+        places = places_among(ids, self.setting.model.data.actors)
+        if absent := [actor for actor, at in zip(ids, places, strict=True) if not self._eligible[at]]:
             raise ValueError(f"These actors are not there throughout the runs: {listing(absent)}.")
-        return [place[actor] for actor in ids]
+        return places.tolist()
 
     def _checked_ties(self) -> list[list[int]]:
-        start, limit, ids = (
-            self.setting.start,
-            self.setting.model.max_outdegree,
-            self.setting.model.data.actors,
-        )
+        start, model = self.setting.start, self.setting.model
+        limit, ids = model.max_outdegree, model.data.actors
         if any(isinstance(tie, str) or np.shape(tie) != (2,) for tie in self.intervention.ties):
             raise ValueError("`ties` must be a list of (sender, receiver) pairs of ids.")
         ties = [self._positions(tie) for tie in self.intervention.ties]
@@ -127,7 +123,7 @@ class Targeting:
         if rule == "random":
             return np.zeros(data.n_actors)
         if rule in ("highest", "lowest"):
-            if by not in (known := [*data.covariates, *data.ordinals, *data.continuous]):
+            if by not in (known := attributes_of(data)):
                 raise ValueError(
                     f"`by` must be a covariate or behaviour, not {by!r}. Nearest: {nearest(by, known)}."
                 )
@@ -163,10 +159,10 @@ class Targeting:
             state = state.with_ties(drop=state.ties[touching])
         elif action == "connect":
             state = state.with_ties(add=self._among(targets))
+        elif action == "add ties":
+            state = state.with_ties(add=self._ties)
         else:
-            state = (
-                state.with_ties(add=self._ties) if action == "add ties" else state.with_ties(drop=self._ties)
-            )
+            state = state.with_ties(drop=self._ties)
         return state.holding(name, targets) if self.intervention.hold else state
 
     def _among(self, targets: Sequence[int]) -> list[tuple[int, int]]:

@@ -44,7 +44,9 @@ def spell(effect, random):
     }
     arguments = [random.choice(choices[slot]) for slot in effect.arguments]
     if effect.p is not None:
-        arguments.append(f"p={random.choice([p for p in OTHER_P[effect.p] if effect.p_allowed(p)])}")
+        arguments.append(
+            f"p={random.choice([p for p in OTHER_P.get(effect.p, [effect.p]) if effect.p_allowed(p)])}"
+        )
     return effect.name + f"({','.join(arguments)})" * bool(arguments)
 
 

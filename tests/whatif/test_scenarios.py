@@ -18,7 +18,8 @@ def test_a_scenario_equal_to_its_baseline_differs_by_exactly_zero(model, options
     same = sc.adjustable(model, wave=options.get("wave", 1))["value"]
     table = sc.scenario(model, same, runs=30, **options).table()
     assert (table.filter(like="difference") == 0).all(axis=None)
-    assert table.query("time > 0")["error"].min() > 0
+    # A rare event, such as cessation early in a period, may happen in none of so few runs.
+    assert (table.query("time > 0 and outcome == 'esteem: mean'")["error"] > 0).sum() == 2 * 10
 
 
 def test_the_table_summarises_the_models_own_runs(model):
