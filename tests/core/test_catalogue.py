@@ -172,6 +172,10 @@ def check_against_oracle(data, variable, text, random):
         )
 
 
+def test_no_effect_is_declared_twice():
+    assert len({(effect.applies_to, effect.name) for effect in sc.CATALOGUE}) == len(sc.CATALOGUE)
+
+
 @pytest.mark.parametrize("effect", sc.CATALOGUE, ids=lambda effect: f"{effect.applies_to}-{effect.name}")
 @quick
 @given(seed=seeds)
