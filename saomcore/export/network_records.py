@@ -16,6 +16,8 @@ from saomcore.data.codes import column_counts, pairs_of
 from saomcore.export.archive import WHOLE_NUMBERS, Reader, Writer, field
 
 _USUAL_CODES = np.array([0, MISSING, STRUCTURAL_ZERO], np.int8)
+# More groups than this are small ones, whose cells take less room in a list than the table would.
+_MOST_GROUPS = 1000
 
 
 def _classes(missing: np.ndarray, barred: np.ndarray) -> np.ndarray:
@@ -23,6 +25,8 @@ def _classes(missing: np.ndarray, barred: np.ndarray) -> np.ndarray:
     others = len(barred) - 1 - column_counts(barred.T)
     # The diagonal is open, so all members of a group find the same first member.
     group = np.where(others > 0, barred.argmin(axis=1), -1)
+    if len(np.unique(group)) > _MOST_GROUPS:
+        group = np.minimum(group, 0)
     unobserved = 2 * column_counts(missing.T) > others
     return np.unique(2 * group + unobserved, return_inverse=True)[1]
 

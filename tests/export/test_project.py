@@ -127,6 +127,15 @@ def test_a_saved_network_grows_with_its_ties(classes):
     assert sum(map(len, members(content).values())) < 50 * ties
 
 
+def test_a_band_of_open_cells_is_saved_as_a_list():
+    """Every actor's open cells begin elsewhere, so a table by groups would be as large as the network."""
+    distance = abs(np.subtract.outer(*[np.arange(1200)] * 2))
+    data = sc.Data(ties=sc.Network([np.where(distance > 3, 10, distance == 1)]))
+    content = sc.Project(data).to_bytes()
+    assert_same_data(sc.open_project(content).data, data)
+    assert sum(map(len, members(content).values())) < distance.size / 10
+
+
 @pytest.mark.parametrize(("row", "value"), [(0, -1), (1, 40), (2, 257), (2, 5)])
 def test_a_cell_that_cannot_be_is_refused(saved, row, value):
     files, path = members(saved), ["datasets", 0, "variables", 0, "waves", 0, "cells"]
