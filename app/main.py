@@ -1,7 +1,5 @@
 """What `panel serve app` runs, once for each visitor."""
 
-from saomlab.shell import build
-from saomlab.startup import prepare_server
+from saomlab.startup import open_session
 
-prepare_server()
-build().servable()
+open_session().servable()

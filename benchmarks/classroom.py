@@ -1,10 +1,12 @@
 """A class on one computer: slider latency while some visitors fit models, and memory before and after.
 
     python benchmarks/classroom.py [--visitors 30] [--fitting 5] [--seconds 20]
+    python benchmarks/classroom.py --classes 3
 
 It starts its own `saomlab --class` on loopback. Scripted visitors sign in and speak Bokeh's protocol, so the
 figures are the server's alone. Some estimate the school's Model 2 again and again; each of the others moves
 the SDE page's Feedback slider every few seconds. The peer is one such visitor alone on the same server.
+With --classes it measures memory only, while one class after another uses every page and leaves.
 """
 
 import argparse
@@ -17,7 +19,9 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from http.cookies import SimpleCookie
+from itertools import cycle, islice
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -25,16 +29,24 @@ import psutil
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
+from saomlab.memory import restart_on_one_heap
+
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 KEPT_SECONDS = 10
 LEAVING_SECONDS = 45  # A closed tab's session lasts up to 35 seconds.
 PATIENCE_SECONDS = 90
+EVERY_PAGE = [
+    *(f"page={page}" for page in ("home", "markov", "sde", "microsteps", "coevolution", "estimate")),
+    *(f"page=whatif&tab={tab}" for tab in ("scenario", "sweep")),
+    *(f"page=course&lesson={lesson}" for lesson in ("choice", "influence")),
+]
 FAULTS = re.compile(r"notice error|through a fault|limit in this class|class is full|short of memory")
 
 
 def serve(port: str, code: str) -> None:
     """The real command, but kept work expires in seconds and not in hours."""
+    restart_on_one_heap()
     from saomlab import cli
     from saomlab.workbench import keeping
 
@@ -156,6 +168,48 @@ async def arrive(url: str, code: str, query: str) -> Tab:
     return tab
 
 
+async def use(url: str, code: str, query: str) -> Tab:
+    """Open a page and do what it is for. The sandbox and the what-if lab simulate as they open."""
+    from saomlab.course.loader import BUILT_IN, load_course
+
+    tab = await arrive(url, code, query)
+    if query == "page=sde":
+        await slide(tab, 0, 0, 0)
+    elif query == "page=estimate":
+        await fit(tab, 0)
+    elif lesson := query.partition("lesson=")[2]:
+        for name in load_course(BUILT_IN).lessons[lesson].widgets:
+            wish = {"type": "map", "entries": [["want", "view"], ["lesson", lesson], ["name", name]]}
+            await tab.event("data_event", model=tab.component("Line"), data=wish)
+    with suppress(TimeoutError):
+        while await asyncio.wait_for(tab.hear(""), 5):
+            pass
+    return tab
+
+
+async def repeat(server, code: str, options: argparse.Namespace) -> list[str]:
+    process, errors = psutil.Process(server.pid), []
+
+    async def hold(name: str, queries: list[str]) -> None:
+        tabs = await asyncio.gather(*(use(server.url, code, query) for query in queries))
+        present = process.memory_info().rss / 2**20
+        for tab in tabs:
+            errors.extend(tab.errors)
+            tab.socket.close()
+        await asyncio.sleep(options.leaving)
+        after = process.memory_info().rss / 2**20
+        print(f"{name}: {present:.0f} MB, and {after:.0f} MB once they have left", flush=True)
+
+    await Tab(server.url).sign_in(code)  # Answered once the server is ready.
+    print(f"A new server: {process.memory_info().rss / 2**20:.0f} MB")
+    for query in EVERY_PAGE:
+        (await use(server.url, code, query)).socket.close()
+    await hold("One visitor for each page, in turn", [])
+    for number in range(1, options.classes + 1):
+        await hold(f"Class {number}", list(islice(cycle(EVERY_PAGE), options.visitors)))
+    return errors
+
+
 async def measure(server, code: str, options: argparse.Namespace) -> list[str]:
     process, peak = psutil.Process(server.pid), 0.0
 
@@ -221,6 +275,7 @@ def main() -> None:
     parser.add_argument("--visitors", type=int, default=30, choices=range(2, 61), metavar="2..60")
     parser.add_argument("--fitting", type=int, default=5, choices=range(1, 11), metavar="1..10")
     parser.add_argument("--seconds", type=int, default=20, choices=range(1, 61), metavar="1..60")
+    parser.add_argument("--classes", type=int, default=0, choices=range(11), metavar="1..10")
     parser.add_argument("--pause", type=float, default=3, help="mean seconds between one visitor's moves")
     parser.add_argument("--leaving", type=float, default=LEAVING_SECONDS, help="seconds to wait at the end")
     parser.add_argument("--port", help=argparse.SUPPRESS)
@@ -241,9 +296,10 @@ def main() -> None:
         serving([__file__, "--code", code], Path(folder) / "log.txt") as server,
     ):
         try:
-            errors = asyncio.run(asyncio.wait_for(measure(server, code, options), 160 + 2 * options.seconds))
+            work = (repeat if options.classes else measure)(server, code, options)
+            errors = asyncio.run(asyncio.wait_for(work, 160 * (1 + options.classes) + 2 * options.seconds))
         finally:
-            log = server.log.read_text()
+            log = server.log.read_text(encoding="utf-8")
             if "Traceback" in log:
                 print(log)
     print(

@@ -2,13 +2,17 @@
 
 import argparse
 import errno
+import io
 import os
 import re
+import sys
 import webbrowser
 from collections.abc import Callable
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from saomlab import memory
 
 if TYPE_CHECKING:
     from saomlab.course.loader import Course
@@ -34,6 +38,11 @@ def main(arguments: list[str] | None = None) -> None:
     )
     checking.add_argument("folder", type=Path, nargs="?", help="default: the built-in course")
     options = parser.parse_args(arguments)
+    if arguments is None and options.classroom:
+        memory.restart_on_one_heap()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows, output to a file or pipe has no Greek letters, which a lesson's faults may quote.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if options.command == "check-lessons":
         parser.exit(_check_lessons(_load(options.folder or options.lessons, parser)))
     if options.lessons:
@@ -52,9 +61,9 @@ def main(arguments: list[str] | None = None) -> None:
         if options.classroom:
             _serve_class(options, parser)
         else:
-            from saomlab.shell import build
+            from saomlab.startup import open_session
 
-            _server(build, "127.0.0.1", [], options.port, show=not options.no_browser, start=True)
+            _server(open_session, "127.0.0.1", [], options.port, show=not options.no_browser, start=True)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             parser.exit(1, f"Port {options.port} is in use. Choose another with --port.\n")
@@ -103,7 +112,7 @@ def _serve_class(options: argparse.Namespace, parser: argparse.ArgumentParser) -
     from saomlab.classroom import serving
     from saomlab.classroom.door import Door, new_code
     from saomlab.classroom.room import Limits
-    from saomlab.shell import build
+    from saomlab.startup import open_session
 
     code = new_code() if options.code is None else options.code
     try:
@@ -121,7 +130,7 @@ def _serve_class(options: argparse.Namespace, parser: argparse.ArgumentParser) -
     address = str(options.address or serving.EVERY_ADDRESS)
     hosts = ([options.host_name.lower()] if options.host_name else []) + serving.own_addresses(address)
     server = _server(
-        serving.seating(build, limits),
+        serving.seating(open_session, limits),
         address,
         hosts,
         options.port,

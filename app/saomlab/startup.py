@@ -1,25 +1,46 @@
-"""What a server does once, before its first visitor connects."""
+"""What a server does before its first visitor connects, and for each tab."""
 
 import logging
+import mimetypes
 import pkgutil
 from functools import cache
 from importlib import import_module
 from typing import Any
 
-from panel.io.server import per_app_patterns
+import panel as pn
+from bokeh.server.views.ws import WSHandler
 from tornado.websocket import WebSocketClosedError
 
 import saomlab
+from saomlab import memory, shell
+
+
+def open_session() -> Any:
+    """The dashboard for the tab that is connecting."""
+    prepare_server()
+    pn.state.on_session_destroyed(_end_session)
+    return shell.build()
+
+
+def _end_session(context: Any) -> None:
+    # Panel keeps the view of each session's notifications, and with it the document, for ever.
+    for key, (_, _, document, _) in list(pn.state._views.items()):
+        if document is context._document:
+            del pn.state._views[key]
+    memory.release_soon()
 
 
 @cache
 def prepare_server() -> None:
-    _define_components()
+    define_components()
+    # Windows takes these from its registry, where other programs leave types that browsers refuse.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     _send_promptly()
     logging.getLogger("asyncio").addFilter(_is_news)
 
 
-def _define_components() -> None:
+def define_components() -> None:
     """Import the whole dashboard.
 
     A browser learns the components that exist when it connects. Panel sends one that is defined later to a
@@ -35,17 +56,16 @@ def _is_news(record: logging.LogRecord) -> bool:
 
 
 def _send_promptly() -> None:
-    """Turn off Nagle's algorithm for the servers that are made after this.
+    """Turn off Nagle's algorithm for every websocket that opens from now on.
 
     Bokeh writes a message in several small parts, and the later ones would often wait 40 ms for the
-    browser to acknowledge the first.
+    browser to acknowledge the first. The class is changed in place, because `panel serve` has made its
+    server before any of our code runs.
     """
-    place = [route for route, *_ in per_app_patterns].index("/ws")
-    usual: Any = per_app_patterns[place][1]
+    usual = WSHandler.open
 
-    class Prompt(usual):
-        def open(self, *args: Any, **kwargs: Any) -> Any:
-            self.set_nodelay(True)
-            return super().open(*args, **kwargs)
+    def open_promptly(handler: WSHandler, *args: Any, **kwargs: Any) -> Any:
+        handler.set_nodelay(True)
+        return usual(handler, *args, **kwargs)
 
-    per_app_patterns[place] = ("/ws", Prompt)
+    WSHandler.open = open_promptly

@@ -5,14 +5,22 @@ import socket
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
+import saomcore as sc
+from saomcore.simulate.batch import thread_count
 from saomlab import cli
 from saomlab.classroom import door, room, serving
 from saomlab.classroom.room import MEGABYTE, Limits, Room
 from saomlab.classroom.turns import Share, Turns
+from saomlab.workbench.desk import Bench, Desk
+from saomlab.workbench.keeping import Key, Locker
+from saomlab.workbench.upload import Upload
 
 
 class Context:
@@ -148,13 +156,84 @@ def test_seats_are_capped_and_come_free(monkeypatch):
     seated(seats, "bo")
 
 
-def test_a_visitor_past_the_memory_cap_can_shrink_but_not_grow(monkeypatch):
-    room.check_growth(0, 10**12)
-    monkeypatch.setattr(room, "current", Room(Limits(visitor_bytes=100 * MEGABYTE)))
-    room.check_growth(0, 100 * MEGABYTE)
-    room.check_growth(300 * MEGABYTE, 200 * MEGABYTE)
-    with pytest.raises(ValueError, match=r"101 MB.*100 MB"):
-        room.check_growth(0, 101 * MEGABYTE)
+def test_a_visitor_past_the_memory_cap_can_shrink_but_not_grow():
+    room.check_holding({1: 10**12})
+    seats = Room(Limits(visitor_bytes=100 * MEGABYTE))
+    tab = seated(seats, "ann")
+    seats.check_holding(tab, {1: 100 * MEGABYTE})
+    with pytest.raises(ValueError, match=r"101 MB.*100 MB.*first\.$"):
+        seats.check_holding(tab, {1: 101 * MEGABYTE})
+    seats.hold(tab, {1: 300 * MEGABYTE})
+    seats.check_holding(tab, {2: 200 * MEGABYTE})
+
+
+def desk_of(megabytes):
+    return replace(Desk.opening(), upload=Upload(files=(("ties.csv", bytes(megabytes * MEGABYTE)),)))
+
+
+def test_a_visitors_tabs_share_one_memory_cap(monkeypatch):
+    monkeypatch.setattr(room, "_CONNECTING_SECONDS", 0)
+    monkeypatch.setattr(room, "current", Room(Limits(visitor_bytes=10 * MEGABYTE)))
+    first, second, other = (seated(room.current, name) for name in ("ann", "ann", "bo"))
+
+    def put(tab, desk):
+        monkeypatch.setattr(room, "_this_tab", lambda: tab)
+        Bench(desk=Desk.opening()).put(desk)
+
+    one, another = desk_of(6), desk_of(6)
+    put(first, one)
+    put(second, one)
+    with pytest.raises(ValueError, match="close another tab"):
+        put(second, another)
+    put(other, another)
+    first.session.connection_count = 0
+    put(second, another)
+
+
+def test_a_visitors_closed_tabs_push_out_only_their_own_kept_work(monkeypatch):
+    monkeypatch.setattr(room, "current", Room(Limits(visitor_bytes=10 * MEGABYTE)))
+    locker, kept = Locker(most_bytes=20 * MEGABYTE), desk_of(6)
+    locker.put(Key("bo", "tab"), kept)
+    for tab in "abcd":
+        locker.put(Key("ann", tab), latest := desk_of(6))
+    assert len(locker) == 2
+    assert locker.get(Key("bo", "tab")) is kept and locker.get(Key("ann", "d")) is latest
+
+
+def test_sweeps_in_three_tabs_make_way_for_a_fit_and_simulate_nothing_in_its_turn():
+    seats, stop, model = Room(Limits()), threading.Event(), sc.example_model("class")
+    # A turn that never ends by the clock, so that the order alone decides who runs.
+    seats.turns, swept = Turns(most_jobs=3, seconds=3600), []
+
+    def sweep(allowance):
+        with suppress(sc.Cancelled), allowance.working(stop) as cancel:
+            grid = {"friendship: recip": np.linspace(0, 2, 20)}
+            sc.sweep(model, grid, runs=5000, cancel=cancel, progress=lambda *_: swept.append(1))
+
+    def fit(allowance):
+        with allowance.working(stop) as cancel:
+            until(lambda: greedy.waiting_threads == 3 * (1 + thread_count()))
+            before = len(swept)
+            fits.append(sc.SAOM("friendship ~ density + recip", model.data).fit(seed=1, cancel=cancel))
+            fits.append(len(swept) - before)
+
+    tabs, fits = [seats.allowance(seated(seats, "ann")) for _ in range(3)], []
+    greedy, modest = tabs[0]._share, seats.allowance(seated(seats, "bo"))
+    threads = [threading.Thread(target=sweep, args=(tab,), daemon=True) for tab in tabs]
+    for thread in threads:
+        thread.start()
+    try:
+        until(lambda: swept and greedy.jobs == 3)
+        (fitting := threading.Thread(target=fit, args=(modest,), daemon=True)).start()
+        until(lambda: modest._share.waiting_threads)
+        with seats.turns._changed:
+            greedy.last_turn -= 3600
+            seats.turns._changed.notify_all()
+        until(lambda: not fitting.is_alive())
+    finally:
+        stop.set()
+    assert fits[0].converged and fits[1] == 0
+    until(lambda: not seats.turns.jobs)
 
 
 def test_wrong_codes_queue_up_for_their_own_address_only(monkeypatch):

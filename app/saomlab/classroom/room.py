@@ -4,11 +4,12 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+import panel as pn
 import psutil
 
 from saomlab.classroom.turns import Share, Turns
@@ -19,6 +20,13 @@ _CONNECTING_SECONDS = 15
 # Work that needs less than this goes on in a full server, so that everybody can still save.
 _SMALL_GROWTH = 64 * MEGABYTE
 _NICENESS = 10
+
+# The bytes that each large object takes, by its identity, since tabs share objects.
+Sizes = Mapping[int, int]
+
+
+def total_bytes(holdings: Iterable[Sizes]) -> int:
+    return sum({at: size for sizes in holdings for at, size in sizes.items()}.values())
 
 
 @dataclass(frozen=True)
@@ -35,13 +43,15 @@ class Limits:
 class _Seat:
     share: Share = field(default_factory=Share)
     tabs: dict[Any, float] = field(default_factory=dict)  # Each session's context, and when it began.
+    holdings: dict[Any, Sizes] = field(default_factory=dict)
 
-    def open_tabs(self) -> int:
-        return sum(
-            time.monotonic() - began < _CONNECTING_SECONDS
-            or (context.session is not None and context.session.connection_count > 0)
+    def open_tabs(self) -> list[Any]:
+        return [
+            context
             for context, began in self.tabs.items()
-        )
+            if time.monotonic() - began < _CONNECTING_SECONDS
+            or (context.session is not None and context.session.connection_count > 0)
+        ]
 
 
 class Room:
@@ -66,7 +76,7 @@ class Room:
             )
         if seat is None and self.memory() > self.limits.server_bytes:
             raise ValueError("The class's computer is short of memory. Reload this page in a minute.")
-        if seat is not None and seat.open_tabs() >= self.limits.tabs:
+        if seat is not None and len(seat.open_tabs()) >= self.limits.tabs:
             raise ValueError(
                 f"You have {self.limits.tabs} tabs of SAOM Lab open, which is the limit in this class. "
                 "Close one, wait a few seconds, and reload this page."
@@ -76,13 +86,31 @@ class Room:
     def leave(self, context: Any) -> None:
         for visitor, seat in list(self._seats.items()):
             seat.tabs.pop(context, None)
+            seat.holdings.pop(context, None)
             if not seat.tabs:
                 del self._seats[visitor]
 
     def allowance(self, context: Any) -> "Allowance":
         """For a job that is asked for in this tab."""
-        shares = (seat.share for seat in self._seats.values() if context in seat.tabs)
-        return Allowance(self, next(shares, Share()))
+        return Allowance(self, self._seat_of(context).share)
+
+    def hold(self, context: Any, sizes: Sizes) -> None:
+        self._seat_of(context).holdings[context] = sizes
+
+    def check_holding(self, context: Any, sizes: Sizes) -> None:
+        seat, limit = self._seat_of(context), self.limits.visitor_bytes
+        others = [seat.holdings.get(tab, {}) for tab in seat.open_tabs() if tab is not context]
+        after = total_bytes([*others, sizes])
+        if after > max(limit, total_bytes([*others, seat.holdings.get(context, {})])):
+            elsewhere = after > total_bytes([sizes])
+            raise ValueError(
+                f"With this your data and fits would take {after / MEGABYTE:,.0f} MB, and the limit in this "
+                f"class is {limit / MEGABYTE:,.0f} MB. Remove a fit or a data set first"
+                + (", or close another tab." if elsewhere else ".")
+            )
+
+    def _seat_of(self, context: Any) -> _Seat:
+        return next((seat for seat in self._seats.values() if context in seat.tabs), _Seat())
 
 
 class Allowance:
@@ -158,10 +186,17 @@ def _give_way() -> None:
 current: Room | None = None
 
 
-def check_growth(before: int, after: int) -> None:
-    """Refuse a change that takes a visitor's data and fits, in bytes, further past the class's cap."""
-    if current is not None and after > max(before, current.limits.visitor_bytes):
-        raise ValueError(
-            f"With this your data and fits would take {after / MEGABYTE:,.0f} MB, and the limit in this "
-            f"class is {current.limits.visitor_bytes / MEGABYTE:,.0f} MB. Remove a fit or a data set first."
-        )
+def check_holding(sizes: Sizes) -> None:
+    """In a class, a ValueError if holding these in this tab takes its visitor further past the cap."""
+    if current is not None:
+        current.check_holding(_this_tab(), sizes)
+
+
+def hold(sizes: Sizes) -> None:
+    """Count these against the visitor, in place of what this tab held before."""
+    if current is not None:
+        current.hold(_this_tab(), sizes)
+
+
+def _this_tab() -> Any:
+    return getattr(pn.state.curdoc, "session_context", None)

@@ -9,7 +9,7 @@ import numpy as np
 import param
 
 import saomcore as sc
-from saomlab.classroom.room import check_growth
+from saomlab.classroom import room
 from saomlab.workbench.specification import Preset, Specification, presets_for
 from saomlab.workbench.upload import Upload
 
@@ -24,6 +24,7 @@ class Study:
     data: sc.Data
     specification: Specification
     before: tuple[tuple[sc.Data, Specification], ...] = ()
+    start: Mapping[str, float] = field(default_factory=dict)  # Where a link says that the search began.
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,11 @@ class Desk:
         return self._with(key, Study(data, presets.get(self.preset or "", presets["model2"]).specification))
 
     def specifying(self, specification: Specification) -> Self:
-        return self._with(self.chosen, replace(self.study, specification=specification.checked(self.data)))
+        study = replace(self.study, specification=specification.checked(self.data), start={})
+        return self._with(self.chosen, study)
+
+    def starting_at(self, params: Mapping[str, float]) -> Self:
+        return self._with(self.chosen, replace(self.study, start=params))
 
     def adding(self, data: sc.Data, specification: Specification | None = None) -> Self:
         """With a new study, which is chosen."""
@@ -157,7 +162,9 @@ class Desk:
         keys = [key for key, study in self.studies.items() if study.data is data]
         key = keys[0] if keys else next(k for n in count(1) if (k := f"own{n}") not in self.studies)
         study = (
-            replace(self.studies[key], specification=specification) if keys else Study(data, specification)
+            replace(self.studies[key], specification=specification, start={})
+            if keys
+            else Study(data, specification)
         )
         return replace(self._with(key, study), seed=fit.seed)
 
@@ -205,8 +212,12 @@ class Bench(param.Parameterized):
 
     def put(self, desk: Desk) -> None:
         """In a class, a ValueError if the desk would pass the visitor's share of memory."""
-        check_growth(sum(self.desk.sizes().values()), sum(desk.sizes().values()))
+        room.check_holding(desk.sizes())
         self.desk = desk
+
+    @param.depends("desk", watch=True, on_init=True)
+    def _count_against_visitor(self) -> None:
+        room.hold(self.desk.sizes())
 
     def change(self, **parts: Any) -> None:
         self.put(replace(self.desk, **parts))

@@ -3,10 +3,12 @@
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from saomlab import memory
+from saomlab.classroom import room
 from saomlab.widgets import Component
 from saomlab.workbench.desk import Desk
 
@@ -52,8 +54,12 @@ class Locker:
         with self._lock:
             self._entries.pop(key, None)
             self._entries[key] = _Entry(desk, time.monotonic() + self._seconds, desk.sizes())
+            # In a class, one browser's closed tabs must not push out the work of others.
+            own = [other for other in self._entries if other.browser == key.browser]
+            while room.current and len(own) > 1 and self._bytes(own) > room.current.limits.visitor_bytes:
+                del self._entries[own.pop(0)]
             while len(self._entries) > 1 and (
-                len(self._entries) > self._most or self._bytes() > self._most_bytes
+                len(self._entries) > self._most or self._bytes(self._entries) > self._most_bytes
             ):
                 del self._entries[next(iter(self._entries))]
             self._sweep()
@@ -62,10 +68,8 @@ class Locker:
         with self._lock:
             self._entries = {key: entry for key, entry in self._entries.items() if key.browser != browser}
 
-    def _bytes(self) -> int:
-        return sum(
-            {at: size for entry in self._entries.values() for at, size in entry.sizes.items()}.values()
-        )
+    def _bytes(self, keys: Iterable[Key]) -> int:
+        return room.total_bytes(self._entries[key].sizes for key in keys)
 
     def _sweep(self, *, on_time: bool = False) -> None:
         """Drop what has expired, and come back when the next does, even if nobody visits."""
@@ -74,6 +78,7 @@ class Locker:
             self._entries = {key: entry for key, entry in self._entries.items() if entry.expires > now}
             if on_time:
                 self._timer = None
+                memory.release_soon()
             if self._entries and self._timer is None:
                 wait = next(iter(self._entries.values())).expires - now
                 self._timer = threading.Timer(wait, self._sweep, kwargs={"on_time": True})

@@ -9,7 +9,7 @@ import param
 
 import saomcore as sc
 from saomlab import theme
-from saomlab.classroom.room import check_growth
+from saomlab.classroom.room import check_holding
 from saomlab.text import Message
 from saomlab.widgets import Component
 from saomlab.workbench.upload import Files, is_project
@@ -78,7 +78,7 @@ def check_sizes(files: list[tuple[str, int]]) -> None:
                 + " Zip it, or save it as an edge list." * (not is_project(name))
             )
     total = sum(size for _, size in files)
-    check_growth(0, total)
+    check_holding({id(files): total})
     if total > sc.MAX_UNPACKED_BYTES:
         raise ValueError(f"Together the files pass the limit of {sc.MAX_UNPACKED_BYTES / MEGABYTE:,.0f} MB.")
 
