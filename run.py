@@ -23,12 +23,20 @@ def call(program: str, *arguments: str) -> None:
 
 
 def install(extras: str = "") -> None:
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + extras.encode()).hexdigest()
-    done = ENVIRONMENT / f"installed-{wanted[:16]}"
+    # An environment's programs hold its path, so a folder that was moved needs them made again.
+    recipe = (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT) + extras.encode()
+    done = ENVIRONMENT / f"installed-{hashlib.sha256(recipe).hexdigest()[:16]}"
     if not done.exists():
         print("Installing into .venv. This takes a minute or two, once.", flush=True)
-        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+        try:
+            venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+        except OSError as error:
+            sys.exit(f"{error}. Copy this folder to a place of your own, or run `pip install` on it.")
         call("python", "-m", "pip", "install", "--quiet", "--editable", f".{extras}")
+        # Python 3.11 reads these paths in the system's code page, and on Windows would garble an accent.
+        for paths in ENVIRONMENT.glob("**/site-packages/*saomlab.pth"):
+            folders = (os.path.relpath(folder, paths.parent) for folder in (ROOT, ROOT / "app"))
+            paths.write_text("\n".join(folders), encoding="ascii")
         done.touch()
 
 

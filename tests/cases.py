@@ -54,7 +54,7 @@ def whole_panel(panel):
 
 def load_case(kind, name):
     """The model, RSiena's figures by label, and the whole file."""
-    case = json.loads((REFERENCE / kind / f"{name}.json").read_text())
+    case = json.loads((REFERENCE / kind / f"{name}.json").read_text(encoding="utf-8"))
     data = load_panel(
         case["data"],
         covariates=[name for name in case["covariates"] if name != "distance"],

@@ -23,14 +23,14 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(command, log):
+def serving(command, log, program=(sys.executable, "-u")):
     """Run `python *command --port N` on a free loopback port."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    with log.open("w") as output:
+    with log.open("wb") as output:
         process = subprocess.Popen(
-            [sys.executable, "-u", *command, "--port", str(port)], stdout=output, stderr=subprocess.STDOUT
+            [*program, *command, "--port", str(port)], stdout=output, stderr=subprocess.STDOUT
         )
     try:
         deadline = time.monotonic() + 90
