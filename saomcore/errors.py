@@ -13,6 +13,13 @@ class SimulationError(ValueError):
     """The parameters make the process run away."""
 
 
+def with_hint(message: str, python: str) -> ValueError:
+    """An error whose words suit the dashboard too. What to type in Python shows only in a traceback."""
+    error = ValueError(message)
+    error.add_note(f"In Python: {python}")
+    return error
+
+
 def nearest(name: object, choices: Iterable[str]) -> str:
     """The choices most like a misspelt name, or the first few, as a list for a message."""
     by_lower_case = {choice.lower(): choice for choice in choices}

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..errors import with_hint
 from .base import as_numbers
 from .ids import Ids, as_id, places_among
 from .waves import EdgeList, is_sparse
@@ -83,10 +84,10 @@ def _recode(values: np.ndarray, coding: dict[float, int]) -> np.ndarray:
 def _undeclared(value: float, number: int, row: int, column: int, ids: Ids | None) -> ValueError:
     pair = f" (from {ids[row]!r} to {ids[column]!r})" if ids else ""
     code = as_id(value)
-    return ValueError(
+    return with_hint(
         f"Wave {number}, row {row + 1}, column {column + 1}{pair} holds {code}, which is not a declared "
-        f"code. Declare it as a tie, no tie, missing or absent: tie=(1, {code}), no_tie=(0, {code}), "
-        f"missing=({code},) or absent=({code},)."
+        "code. Declare it as a tie, no tie, missing or absent.",
+        f"tie=(1, {code}), no_tie=(0, {code}), missing=({code},) or absent=({code},)",
     )
 
 

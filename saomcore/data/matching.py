@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ..errors import with_hint
 from .attributes import ActorVariable, Continuous, Covariate, Ordinal
 from .base import Variable
 from .dyadic import DyadicCovariate
@@ -72,9 +73,10 @@ def _roster(variables: Mapping[str, Variable]) -> tuple[str, Ids, list[str]]:
             return bare[0], counted, [] if same else [f"{by_position} actors {first} to {counted[-1]}."]
     others = [name for name, own in ids.items() if own != actors and not _is_open(variables[name])]
     if not ordered or (others and not isinstance(variables[source], Network)):
-        raise ValueError(
+        raise with_hint(
             f"{listing(bare)} came without actor ids, and {listing([source, *others])} did not fix one order "
-            "of actors, so the rows cannot be matched. Give every variable ids, or pass `actors`."
+            "of actors, so the rows cannot be matched. Give every variable ids.",
+            "or pass `actors`",
         )
     return source, actors, [f"{by_position} in the order of {source!r}."] if others else []
 
@@ -84,7 +86,7 @@ def _skipped_numbers(name: str, actors: Ids) -> list[str]:
     if not all(actor.isdecimal() for actor in actors) or (last := max(map(int, actors))) > 2 * len(actors):
         return []
     skipped = sorted(set(range(1, last)) - set(map(int, actors)))
-    advice = "If they are actors without ties, pass `actors` or add a variable that lists everyone."
+    advice = "If they are actors without ties, add a variable that lists everyone."
     return [f"{name}: no wave mentions {listing(skipped)}. {advice}"] if skipped else []
 
 
@@ -99,7 +101,7 @@ def count_waves(variables: Mapping[str, Variable]) -> int:
         found = ", ".join(f"{name!r} has {count}" for name, count in waves.items())
         raise ValueError(
             f"The variables differ in their number of waves: {found}. "
-            "Give a behaviour a column of NaN for a wave at which it was not measured."
+            "Give a behaviour a column of missing values for a wave at which it was not measured."
         )
     n_waves = next(iter(waves.values()))
     for name, variable in variables.items():

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from ..errors import with_hint
 from .base import as_numbers, check_size
 from .ids import Ids, as_ids, listing, mismatch, square_ids
 
@@ -103,9 +104,10 @@ def find_roster(labelled: list[tuple[Ids | None, Any]]) -> tuple[Ids | None, boo
             if counted or not ordered:
                 ids, ordered = tuple(sorted(ids, key=int)), counted
     if bare and not ordered:
-        raise ValueError(
+        raise with_hint(
             f"Wave {bare[0]} has no actor ids, and the other waves do not fix one order of actors. "
-            "Give it ids, or pass `actors`."
+            "Give it ids.",
+            "or pass `actors`",
         )
     return ids, ordered or bool(named)
 
@@ -123,9 +125,10 @@ def _refuse_respelt(ids: Ids, lists: list[EdgeList]) -> None:
         for name in names
     ]
     if clashes:
-        raise ValueError(
+        raise with_hint(
             f"These actor ids differ only in capitals or punctuation: {listing(clashes)}. "
-            "Spell each in one way, or pass `actors` if they are different people."
+            "Spell each in one way.",
+            "pass `actors` if they are different people",
         )
 
 

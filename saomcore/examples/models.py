@@ -28,13 +28,13 @@ _FRIENDSHIP = (
 MODEL_PRESETS = {
     "model1": ModelPreset(
         "Model 1: reciprocity",
-        "The textbook chapter's first model: how many ties people keep, and whether they return them.",
+        "A first model: how many ties people keep, and whether they return them.",
         ("friendship ~ density + recip",),
         conditional=True,
     ),
     "model2": ModelPreset(
         "Model 2: closure, sex and smoking",
-        "The chapter's second model adds friends of friends, and selection by sex and by smoking.",
+        "This adds friends of friends, and selection by sex and by smoking.",
         (
             "friendship ~ density + recip + transTrip + egoX(sex) + altX(sex) + simX(sex)"
             " + egoX(smoking) + altX(smoking) + simX(smoking)",
@@ -50,7 +50,8 @@ MODEL_PRESETS = {
     ),
     "coevolution": ModelPreset(
         "Co-evolution model",
-        "Their full model: the three depend on one another, and self-esteem may buffer friends' influence.",
+        "Friendship, alcohol and self-esteem depend on one another, and self-esteem may buffer "
+        "friends' influence.",
         (
             f"{_FRIENDSHIP} + egoX(alcohol) + altX(alcohol) + egoXaltX(alcohol)"
             " + egoX(esteem) + altX(esteem) + egoXaltX(esteem)",

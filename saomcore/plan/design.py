@@ -9,6 +9,7 @@ from saomcore.data import Data
 from saomcore.effects.behaviour import LINEAR
 from saomcore.effects.closure import DENSITY
 from saomcore.engine.layout import CONTINUOUS, Model, Plan, Start, Waves
+from saomcore.errors import with_hint
 from saomcore.plan import terms, waves
 from saomcore.plan.parameters import Parameter, Params, checked_values, list_parameters
 from saomcore.plan.terms import Arrangement
@@ -43,9 +44,11 @@ def _check_outdegrees(data: Data, limit: int) -> None:
         for wave, codes in enumerate(data.tie_codes(name), 1):
             outdegrees = waves.is_tie(codes).sum(axis=1)
             if outdegrees.max() > limit:
-                raise ValueError(
+                raise with_hint(
                     f"Actor {data.actors[outdegrees.argmax()]!r} has {outdegrees.max()} ties in {name!r} "
-                    f"at wave {wave}, but max_outdegree is {limit}. Raise it or leave it out."
+                    f"at wave {wave}, but the most ties an actor could name is set to {limit}. "
+                    "Raise that limit or leave it out.",
+                    "the model's `max_outdegree`",
                 )
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..errors import with_hint
 from .grid import BLANK
 from .table import CODE_KINDS, Table, piece_of
 
@@ -37,7 +38,7 @@ def tie_numbers(table: Table) -> np.ndarray:
     piece = piece_of(table)
     declared = {kind: is_declared(table, kind) for kind in CODE_KINDS}
     for at in np.flatnonzero(sum(declared.values()) > 1)[:1]:
-        kinds = " and as ".join(f"`{kind}`" for kind in CODE_KINDS if declared[kind][at])
+        kinds = " and as ".join(kind.replace("_", " ") for kind in CODE_KINDS if declared[kind][at])
         raise ValueError(f"{table.file}: the code {piece.values.labels[at]} is declared both as {kinds}.")
     numbers = label_numbers(table, _STANDARD)
     redefined = np.isin(piece.values.numbers, [_STANDARD[kind] for kind in table.codes if kind in _STANDARD])
@@ -55,9 +56,10 @@ def refuse_doubtful(table: Table) -> None:
     declared = {code for codes in table.codes.values() for code in codes}
     if doubtful := [code for code in table.doubtful_codes if code not in declared]:
         codes = ", ".join(code if isinstance(code, str) else f"{code:g}" for code in doubtful)
-        raise ValueError(
+        raise with_hint(
             f"{table.variable} ({table.file}) holds {codes}, which may stand for no answer. "
-            "Declare each as missing or as valid."
+            "Declare each as missing or as valid.",
+            f"missing={doubtful} or valid={doubtful}",
         )
 
 

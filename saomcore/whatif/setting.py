@@ -9,7 +9,7 @@ import pandas as pd
 
 from saomcore.data.codes import is_tie, pairs_of
 from saomcore.effects.closure import DENSITY
-from saomcore.errors import nearest, whole_number
+from saomcore.errors import nearest, whole_number, with_hint
 from saomcore.estimate.fit import Fit
 from saomcore.model import SAOM
 from saomcore.outcomes import Gauge
@@ -44,7 +44,10 @@ def baseline(source: Source, params: Params | None) -> tuple[SAOM, pd.Series]:
 def require_unrestricted(model: SAOM, wish: str) -> None:
     """The limit to one direction is read from a period's two waves, so a single wave would lose it."""
     if model.design.plan.start.direction.any():
-        raise ValueError(f"{wish} needs a model with restrict=False here: {model.notes[0]}")
+        raise with_hint(
+            f"{wish} is not possible for a variable that changed in one direction only. {model.notes[0]}",
+            "a model with restrict=False allows both directions",
+        )
 
 
 def periods_of(parameter: Parameter) -> set[int]:

@@ -113,7 +113,9 @@ class Targeting:
         if self.intervention.action == "add ties" and limit and ties:
             outdegrees = np.bincount(start.with_ties(add=ties).ties[:, 0])
             if outdegrees.max() > limit:
-                raise ValueError(f"Actor {ids[outdegrees.argmax()]!r} would pass max_outdegree, {limit}.")
+                raise ValueError(
+                    f"Actor {ids[outdegrees.argmax()]!r} would pass the model's limit of {limit} ties."
+                )
         return ties
 
     def _scores_by(self, rule: str) -> np.ndarray:

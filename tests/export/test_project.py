@@ -208,7 +208,7 @@ def test_what_is_saved_today_is_still_format_1():
         (["seeds", "check"], -1, "list of seeds"),
         (["models", "first"], 9, "model 'first'"),
         (["specifications", 0, "formulas"], ["friendship ~ __import__('os')"], "model 'first'.*formula"),
-        (["specifications", 0, "options", "max_outdegree"], 1, "model 'first'.*max_outdegree"),
+        (["specifications", 0, "options", "max_outdegree"], 1, "model 'first'.*most ties"),
         (["specifications", 0, "options", "sde_steps"], 0, "model 'first'.*sde_steps"),
         (
             ["specifications", 0, "formulas"],

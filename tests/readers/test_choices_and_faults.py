@@ -24,7 +24,7 @@ def test_a_table_shows_how_it_was_read():
     assert table.found_codes == {0: 2, 1: 1, 2: 1, 9: 1, "NA": 1}
     assert table.preview.loc["Zoë", "Bo"] == "2"
     assert "Line 1 was skipped" in table.notes[0]
-    with pytest.raises(ValueError, match=r"net\.csv.*Wave 1, row 1, column 2.*holds 2.*tie=\(1, 2\)"):
+    with pytest.raises(ValueError, match=r"(?s)net\.csv.*Wave 1, row 1, column 2.*holds 2.*tie=\(1, 2\)"):
         sc.build_data([table])
     data = sc.build_data([table.choose(variable="friends", tie=(1, 2), absent=9)])
     assert data["friends"].codes.tolist() == [[[0, 1, 0], [1, 0, sc.MISSING], [0, 10, 0]]]

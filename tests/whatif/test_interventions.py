@@ -103,7 +103,7 @@ def test_a_shift_stops_at_the_end_of_the_scale(model):
         (Intervention("remove", "random", 24), "must remain"),
         (Intervention("add ties", ties=[(1, 1)]), "cannot change"),
         (Intervention("add ties", ties=[1, 2]), "pairs"),
-        (Intervention("add ties", ties=[(1, j) for j in range(2, 10)]), "max_outdegree"),
+        (Intervention("add ties", ties=[(1, j) for j in range(2, 10)]), "limit of .* ties"),
         ({"baseline": sober()}, "other than"),
     ],
 )
