@@ -71,9 +71,8 @@ def test_every_preset_draws_and_survives_its_address(kind, preset):
 @pytest.mark.parametrize("kind", QUICK)
 @pytest.mark.parametrize("own_fit", [False, True])
 def test_the_downloaded_script_reproduces_the_downloaded_tables(kind, own_fit, fit, tmp_path, monkeypatch):
-    explorer = kind(preset=list(kind.presets)[-1])
+    explorer = kind(received=fit) if own_fit else kind(preset=list(kind.presets)[-1])
     if own_fit:
-        explorer.receive(fit)
         explorer.param.update({} if kind is StudiesExplorer else {"uncertainty": True})
         assert explorer.to_address() == {}
     explorer.param.update(**QUICK[kind])
@@ -169,6 +168,28 @@ def test_a_fit_reaches_every_view_and_stays_out_of_the_address(fit):
         assert visitor.query == f"page=whatif&tab={tab}"
     visitor.open("whatif", replace(fit, failure="It wandered."))
     assert "It wandered." in lab.message.words and lab.explorers["repeat"].source() is fit
+
+
+def test_the_presets_of_a_fit_are_about_that_fit():
+    model = sc.example_model("class")
+    fit = model.replace([model.formulas[0], "alcohol ~ linear + quad + avSim(friendship)"]).fit(seed=1)
+    visitor = Visitor()
+    visitor.follow("?page=whatif&data=class")
+    lab = Lab(visitor)
+    lab.explorers["scenario"].use_data("yours")
+    assert "no fit of yours" in lab.message.words
+    visitor.shared["fit"] = fit
+    lab.explorers["scenario"].use_data("yours")
+    twice = sc.scenario(fit, factors={"alcohol: avSim(friendship)": 2}, seed=1)
+    assert lab.explorers["scenario"].result().table().equals(twice.table())
+    for _, kind in TABS.values():
+        explorer = kind(received=fit)
+        for preset in explorer.presets:
+            explorer.choose(preset)
+            explorer.check()
+            assert explorer.source() is fit
+    lab.explorers["scenario"].use_data("class")
+    assert lab.explorers["scenario"].source().data is model.data and "data=class" in visitor.query
 
 
 def test_a_tapped_cell_goes_to_the_sandbox():

@@ -4,7 +4,7 @@ import panel as pn
 
 import saomcore as sc
 from saomlab.explorers import whatif
-from saomlab.explorers.whatif.base import WhatIfExplorer
+from saomlab.explorers.whatif.base import YOURS, WhatIfExplorer
 from saomlab.jobs import when_compiled
 from saomlab.text import Message
 from saomlab.visitor import Visitor
@@ -24,8 +24,7 @@ class Lab(pn.viewable.Viewer):
         super().__init__()
         self._visitor, self._ready = visitor, False
         self.explorers: dict[str, WhatIfExplorer] = {}
-        # A fit reaches a view when that is next shown, so that the hidden ones do no work.
-        self._unopened: dict[str, sc.Fit] = {}
+        self._fit: sc.Fit | None = None
         self.message = Message()
         titles = {tab: title for tab, (title, _) in TABS.items()}
         self.tabs = Pills(
@@ -43,12 +42,10 @@ class Lab(pn.viewable.Viewer):
 
     def _explorer(self, tab: str) -> WhatIfExplorer:
         if tab not in self.explorers:
-            explorer = self.explorers[tab] = TABS[tab][1]()
+            explorer = self.explorers[tab] = TABS[tab][1](received=self._fit, on_data=self._use)
             if isinstance(explorer, whatif.SweepExplorer):
                 explorer.on_watch = lambda world: self._visitor.open("coevolution", world)
             explorer.param.watch(lambda *_: self._write_address(), ["preset", *explorer.setting_names()])
-        if tab in self._unopened:
-            self.explorers[tab].receive(self._unopened.pop(tab))
         return self.explorers[tab]
 
     def _show(self) -> None:
@@ -74,17 +71,36 @@ class Lab(pn.viewable.Viewer):
             self.message.say(f"The address names no view. The views are: {', '.join(TABS)}.", "warning")
             tab, settings = "scenario", {}
         if settings:
+            self._start_from(None)
             self._explorer(tab).read_address(settings)
         self.tabs.value = tab
-        self._write_address()
+        self._show()
 
     def _receive(self, fit: object) -> None:
         with self.message.catching():
             if not isinstance(fit, sc.Fit):
                 raise ValueError("This page takes a fit.")
             fit.require_converged()
-            self._unopened = dict.fromkeys(TABS, fit)
+            self._start_from(fit)
             self._show()
+
+    def _use(self, data: str) -> None:
+        if data != YOURS:
+            self._start_from(None)
+            self._explorer(self.tabs.value).use_data(data)
+            self._show()
+        elif fit := self._visitor.shared.get("fit"):
+            self._receive(fit)
+        else:
+            self.message.say("There is no fit of yours yet. Make or reopen one on the Estimate page.")
+
+    def _start_from(self, fit: sc.Fit | None) -> None:
+        """A view's presets are about its fit or about the bundled data, so each is built anew."""
+        if fit is not self._fit:
+            for explorer in self.explorers.values():
+                explorer.stop()
+            self._fit, self.explorers = fit, {}
+            self._layout.objects = self._layout.objects[:2]
 
 
 def build(visitor: Visitor) -> pn.viewable.Viewable:

@@ -2,7 +2,8 @@
 
 import io
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import deepcopy
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -13,12 +14,12 @@ import param
 
 import saomcore as sc
 from saomlab.explorers import tabs
-from saomlab.explorers.base import Explorer
+from saomlab.explorers.base import Explorer, Preset
 from saomlab.explorers.whatif import controls as widgets
 from saomlab.explorers.whatif.parts import FILL, small
 from saomlab.explorers.whatif.request import Request
 from saomlab.jobs import Job
-from saomlab.text import Text
+from saomlab.text import Text, escape
 from saomlab.widgets import button
 
 YOURS = "yours"
@@ -41,9 +42,13 @@ class WhatIfExplorer(Explorer):
     formulas = param.List([], item_type=str, doc="For bundled data: a smaller model than the true one.")
     weights = param.Dict({}, doc="The values that differ from the true ones or the estimates.")
     seed = param.Integer(1, bounds=(0, 2**31))
-    received = param.Parameter(None)
+    received = param.Parameter(None, doc="A fit of the visitor's own. The view then has presets about it.")
+    on_data = param.Callable(
+        None, doc="Asked for the view that starts from a fit, or from bundled data again."
+    )
 
-    private: ClassVar[Sequence[str]] = ("received",)
+    private: ClassVar[Sequence[str]] = ("received", "on_data")
+    questions: ClassVar[Callable[[sc.Fit], Iterable[Preset]]]
     starts_by_itself: ClassVar[bool] = True
     run_label: ClassVar[str] = "Run"
     kinds: ClassVar[Sequence[str]] = ("weight", "rate", "scale", "wiener")  # Of the parameters on offer.
@@ -51,6 +56,9 @@ class WhatIfExplorer(Explorer):
     def __init__(self, *, controls: Sequence[str] | None = None, **settings: Any) -> None:
         if isinstance(settings.get("formulas"), str):
             settings["formulas"] = [settings["formulas"]]
+        if (fit := settings.get("received")) is not None:
+            self.presets = {preset.title: preset for preset in type(self).questions(fit)}  # type: ignore[misc]
+        self._data = {} if fit is None else {"data": YOURS}
         super().__init__(**settings)
         for name in set(controls or ()) - {"preset", *self.main_controls, *self.more_controls}:
             if name not in self.setting_names():
@@ -110,6 +118,15 @@ class WhatIfExplorer(Explorer):
             self._choices, self._choices_for = table[table["kind"].isin(self.kinds)], key
         return self._choices
 
+    def label_or_default(self, name: str) -> str:
+        """No name stands for the last parameter of the first formula."""
+        variables = self.choices()["variable"]
+        return (
+            self.label_of(name)
+            if name
+            else variables.index[variables == self.model.equations[0].variable][-1]
+        )
+
     def label_of(self, name: str) -> str:
         choices = self.choices()
         for label, variable in choices["variable"].items():
@@ -152,23 +169,21 @@ class WhatIfExplorer(Explorer):
 
     def use_data(self, name: str) -> None:
         """Start afresh from other data. Between the bundled ones, the settings stay if they still apply."""
-        if YOURS not in (name, self.data) and not self._fault({"data": name}):
+        if YOURS in (name, self.data):
+            if self.on_data is not None and name != self.data:
+                self.on_data(name)
+        elif not self._fault({"data": name}):
             self.data = name
         else:
-            preset = "" if name == YOURS else self.preset or next(iter(self.presets))
-            self.param.update(preset=preset, **self._preset_settings("") | {"data": name})
+            self.param.update(**self._preset_settings("") | {"data": name})
 
-    def receive(self, fit: sc.Fit) -> None:
-        settings = self._preset_settings("") | {"data": YOURS}
-        self._opening = ("", settings)
-        self.param.update(preset="", received=fit, **self._starting_settings(""))
+    def _preset_settings(self, preset: str) -> dict[str, Any]:  # type: ignore[override]
+        chosen = deepcopy(dict(self.presets[preset].settings)) if preset else {}
+        return super()._preset_settings("") | self._data | chosen
 
     def to_address(self) -> dict[str, str]:
         # Labels and actors would tell of the user's data.
         return {} if self.data == YOURS else super().to_address()
-
-    def read_address(self, parts: Mapping[str, str]) -> None:
-        super().read_address({"preset": self._opening[0] or next(iter(self.presets)), **parts})
 
     def control(self, name: str) -> pn.viewable.Viewable:
         if name == "data":
@@ -176,7 +191,7 @@ class WhatIfExplorer(Explorer):
             return widgets.select(
                 self,
                 "Start from",
-                lambda: {"Your fit": YOURS, **examples} if self.received else examples,
+                lambda: {"Your fit": YOURS, **examples} if self.received or self.on_data else examples,
                 lambda: self.data,
                 self.use_data,
             )
@@ -224,6 +239,10 @@ class WhatIfExplorer(Explorer):
             self._show_status()
 
         self.job.start(work, show, on_partial=show, label="Simulating…")
+
+    def stop(self) -> None:
+        if self._view is not None:
+            self.job.cancel()
 
     def picture(self) -> pn.Column:
         self.job = Job()
@@ -284,6 +303,11 @@ class WhatIfExplorer(Explorer):
         except ValueError:
             return False
 
+    def _credit(self) -> str:
+        data = self.model.data
+        whose = f"From your fit to “{data.title or 'your data'}”. " * (self.data == YOURS)
+        return whose + "Simulated data. " * data.simulated
+
     def _show_status(self) -> None:
         current, running = self._is_current(), self.job.running
         done = current and self.is_done()
@@ -293,12 +317,12 @@ class WhatIfExplorer(Explorer):
         self._idle.visible, self._run.visible = not running, not done
         for download in self._downloads:
             download.disabled = not done
-        words = f"{'Simulated data. ' * (current and self.model.data.simulated)}{CAVEAT}"
+        words = f"{self._credit() if current else ''}{CAVEAT}"
         if stale:
             words = "The picture is from earlier settings."
         elif current and not done:
             words = f"Stopped at {self._result.fraction:.0%}. {words}"
-        self._status.html = small(words)
+        self._status.html = small(escape(words))
 
 
 def _name(label: str, choices: pd.DataFrame) -> str:

@@ -130,9 +130,11 @@ def weight_slider(explorer: WhatIfExplorer, name: str) -> Slider:
         label = explorer.label_of(name)
         row = explorer.choices().loc[label]
         value = explorer.changes().get(label, row["value"])
+        factor = value / row["value"] if row["value"] else 0
+        before = f"{number(factor, 1)} × " if 0 < factor != 1 else "was "
         return {
             "label": explorer.title_of(label),
-            "symbol": f"was {number(row['value'])}".replace(" ", "\N{NO-BREAK SPACE}"),
+            "symbol": (before + number(row["value"])).replace(" ", "\N{NO-BREAK SPACE}"),
             "description": label,
             **ends(row, value),
             "value": round(float(value), 3),

@@ -12,9 +12,10 @@ import saomcore as sc
 from saomlab import theme
 from saomlab.explorers.base import Preset
 from saomlab.explorers.whatif import controls as widgets
+from saomlab.explorers.whatif import questions
 from saomlab.explorers.whatif.base import YOURS
 from saomlab.explorers.whatif.parts import FILL, MARGIN, Rows, figure_of, percent, small, with_error
-from saomlab.explorers.whatif.projecting import ProjectingExplorer
+from saomlab.explorers.whatif.projecting import BehaviourExplorer
 from saomlab.explorers.whatif.request import Request
 from saomlab.plots import figures
 from saomlab.text import Text, escape
@@ -33,10 +34,9 @@ def _class_with(selection: float, influence: float) -> dict[str, Any]:
     return {"data": "class", "weights": {"simX(alcohol)": selection, "avAlt(friendship)": influence}}
 
 
-class DecompositionExplorer(ProjectingExplorer):
+class DecompositionExplorer(BehaviourExplorer):
     """`weights` change the world that is decomposed. The outputs are the parts, shares and total."""
 
-    behaviour = param.String("", doc="By default the first.")
     hold_degree = param.Boolean(True, label="Hold the mean degree")
     refit = param.Boolean(False, label="Estimate each smaller model")
 
@@ -62,13 +62,9 @@ class DecompositionExplorer(ProjectingExplorer):
             _class_with(4.0, 2.5),
         ),
     }
+    questions = questions.decompositions
     main_controls = ("data", "behaviour", "weights", "until", "uncertainty", "refit")
     more_controls = ("hold_degree", "wave", "runs", "seed")
-
-    def shown_behaviour(self) -> str:
-        if self.behaviour not in ("", *self.behaviours()):
-            raise ValueError(f"The behaviour must be one of {', '.join(self.behaviours())}.")
-        return self.behaviour or next(iter(self.behaviours()), "")
 
     def request(self) -> Request:
         source, params = self.origin(changed=True)
@@ -79,13 +75,7 @@ class DecompositionExplorer(ProjectingExplorer):
 
     def control(self, name: str) -> pn.viewable.Viewable:
         if name == "behaviour":
-            return widgets.select(
-                self,
-                "Similarity in",
-                lambda: {one: one for one in self.behaviours()},
-                self.shown_behaviour,
-                lambda one: self.attempt(behaviour=one),
-            )
+            return self.behaviour_select("Similarity in", lambda one: self.attempt(behaviour=one))
         if name == "refit":
             return widgets.only_if(self, super().control(name), lambda: self.data == YOURS)
         return super().control(name)

@@ -9,8 +9,9 @@ import saomcore as sc
 from saomlab import theme
 from saomlab.explorers.base import Preset
 from saomlab.explorers.whatif import controls as widgets
-from saomlab.explorers.whatif.parts import FILL, Bands, Rows, difference_line, swatch, with_error
-from saomlab.explorers.whatif.projecting import ProjectingExplorer
+from saomlab.explorers.whatif import questions
+from saomlab.explorers.whatif.parts import FILL, Bands, Rows, difference_line, line_swatch, with_error
+from saomlab.explorers.whatif.projecting import BehaviourExplorer
 from saomlab.explorers.whatif.request import Request
 from saomlab.plots import figures
 from saomlab.plots.graph import Graph
@@ -37,11 +38,10 @@ _RULES = {
 }
 
 
-class InterventionExplorer(ProjectingExplorer):
+class InterventionExplorer(BehaviourExplorer):
     """The outputs are those of the rule in focus, on the outcome on screen at the end of the runs."""
 
     action = param.Selector(objects=_ACTIONS, label="What to do")
-    behaviour = param.String("", doc="By default the first.")
     value = param.Number(None, allow_None=True, doc="By default the lowest value, or one step down.")
     hold = param.Boolean(False, label="Hold it there")
     count = param.Integer(None, allow_None=True, bounds=(1, sc.MAX_ACTORS), doc="By default a tenth.")
@@ -72,13 +72,9 @@ class InterventionExplorer(ProjectingExplorer):
             {"data": "class", "hold": True, "count": 3, "rules": ["indegree"], "until": 2.0},
         ),
     }
+    questions = questions.interventions
     main_controls = ("data", "action", "value", "hold", "count", "rules", "by", "outcome", "tapped")
     more_controls = ("behaviour", "until", "wave", "runs", "uncertainty", "thresholds", "group", "seed")
-
-    def shown_behaviour(self) -> str:
-        if self.behaviour not in ("", *self.behaviours()):
-            raise ValueError(f"The behaviour must be one of {', '.join(self.behaviours())}.")
-        return self.behaviour or next(iter(self.behaviours()), "")
 
     def _actions(self) -> dict[str, str]:
         kinds = {equation.kind == "network" for equation in self.model.equations}
@@ -182,12 +178,8 @@ class InterventionExplorer(ProjectingExplorer):
 
         builders = {
             "action": lambda: widgets.select(self, "What to do", self._actions, self._action, act),
-            "behaviour": lambda: widgets.select(
-                self,
-                "Behaviour",
-                lambda: {one: one for one in self.behaviours()},
-                self.shown_behaviour,
-                lambda one: self.attempt(behaviour=one, value=None, outcome=f"{one}: mean"),
+            "behaviour": lambda: self.behaviour_select(
+                "Behaviour", lambda one: self.attempt(behaviour=one, value=None, outcome=f"{one}: mean")
             ),
             "value": lambda: widgets.following(self, Slider(), value_state, choose),
             "count": lambda: widgets.following(
@@ -260,7 +252,7 @@ class InterventionExplorer(ProjectingExplorer):
         parts = [part for part in ("total", "direct", "spillover") if part in ends[focus]]
         cells = {
             rule: [
-                swatch(colours[rule], rule),
+                line_swatch(colours[rule], rule),
                 *(with_error(row[part], row[f"{part} error"]) for part in parts),
             ]
             for rule, row in ends.items()
@@ -291,5 +283,5 @@ class InterventionExplorer(ProjectingExplorer):
         graph.select(self.tapped if focus == TAPPED else (chosen >= 0.5).nonzero()[0])
         self._key.html = graph.key()
         how = "Tap a sender, then a receiver." if self._on_ties() else "Tap to choose your own."
-        ringed = "Ringed: targeted." if focus == TAPPED else "Ringed: mostly targeted."
+        ringed = "Ringed: targeted." if focus == TAPPED else "Ringed: targeted in most runs."
         self._caption.html = f'<b>{escape(focus)}</b> <span class="muted">{ringed} {how}</span>'

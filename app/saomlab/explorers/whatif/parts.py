@@ -1,13 +1,14 @@
 """Pieces of the what-if pictures: bands over time, and tables whose rows can be chosen."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import cycle
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 import panel as pn
 import param
-from bokeh.models import ColumnDataSource, DataRange1d
+from bokeh.models import ColumnDataSource, Range1d
 
 from saomlab import theme
 from saomlab.plots import figures
@@ -16,6 +17,12 @@ from saomlab.widgets import Component
 
 # Monte Carlo errors to a 95% interval.
 MARGIN = 1.96
+# Lines differ in more than colour: the lengths of their dashes and gaps.
+_DASHES: dict[str, list[int]] = {
+    **dict(zip(theme.CATEGORIES, cycle([[], [9, 4], [2, 3], [9, 3, 2, 3]]), strict=False)),
+    theme.NEUTRAL: [3, 3],
+    theme.SELECTED: [],
+}
 FILL: dict[str, Any] = {"sizing_mode": "stretch_both", "styles": {"min-height": "0", "min-width": "0"}}
 
 
@@ -46,7 +53,14 @@ def percent(share: float) -> str:
 
 
 def swatch(colour: str, words: str) -> str:
-    return f'<span style="color: {colour}">●</span> {escape(words)}'
+    return f'<span style="color: {colour}" aria-hidden="true">●</span> {escape(words)}'
+
+
+def line_swatch(colour: str, words: str) -> str:
+    """The words, after a piece of the line that `Bands` draws in this colour."""
+    dashes = " ".join(map(str, _DASHES[colour])) or "none"
+    line = f'<path d="M0 4H22" stroke="{colour}" stroke-width="2.5" stroke-dasharray="{dashes}"/>'
+    return f'<svg width="22" height="8" aria-hidden="true">{line}</svg> {escape(words)}'
 
 
 class Rows(Component):
@@ -56,13 +70,21 @@ class Rows(Component):
 
     _esm = """
         export function render({model, el}) {
-          const show = () => el.innerHTML = model.html
+          const show = () => {
+            const focused = el.getRootNode().activeElement?.dataset.key
+            el.innerHTML = model.html
+            for (const row of el.querySelectorAll("[data-key]")) if (row.dataset.key === focused) row.focus()
+          }
           const choose = (event) => {
             const key = event.target.closest("tr")?.dataset.key
             if (key !== undefined) model.send_msg(key)
           }
           el.onclick = choose
-          el.onkeydown = (event) => event.key === "Enter" && choose(event)
+          el.onkeydown = (event) => {
+            if (event.key !== "Enter" && event.key !== " ") return
+            event.preventDefault()
+            choose(event)
+          }
           model.on("html", show)
           show()
         }"""
@@ -102,24 +124,36 @@ class Bands:
     def __init__(self, name: str, *, zero: bool = False) -> None:
         columns = ("x", "mean", "around_x", "around_y", "colour", "dash")
         self._source = ColumnDataSource({column: [] for column in columns}, name=name)
-        plot = self.figure = figures.figure(x_range=DataRange1d(range_padding=0.02), min_border_left=64)
+        plot = self.figure = figures.figure(x_range=(0, 1), y_range=(0, 1), min_border_left=64)
+        self._zero = zero
         plot.patches("around_x", "around_y", source=self._source, color="colour", alpha=0.2, line_color=None)
         if zero:
             plot.hspan([0], color=theme.NEUTRAL, line_dash="dashed")
         plot.multi_line("x", "mean", source=self._source, color="colour", line_dash="dash", line_width=2.5)
 
     def show(self, lines: Iterable[tuple[Any, Any, Any, Any, str]], x_label: str, y_label: str) -> None:
-        """Each line is its x, mean, lower and upper edge, and colour. A neutral one is dashed."""
+        """Each line is its x, mean, lower and upper edge, and colour, which also gives it its dashes."""
         data: dict[str, list[Any]] = {column: [] for column in self._source.data}
         for *series, colour in lines:
             x, mean, lower, upper = (np.asarray(one, float) for one in series)
             known = ~np.isnan(lower + upper)
             around = np.r_[x[known], x[known][::-1]], np.r_[lower[known], upper[known][::-1]]
-            dash = "dashed" if colour == theme.NEUTRAL else "solid"
+            dash = _DASHES[colour]
             for column, value in zip(data.values(), (x, mean, *around, colour, dash), strict=True):
                 column.append(value)
         self._source.data = data
+        _cover(self.figure.x_range, np.concatenate(data["x"]), 0.02)
+        _cover(
+            self.figure.y_range, np.concatenate([*data["around_y"], *data["mean"], [0] * self._zero]), 0.05
+        )
         self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = x_label, y_label
+
+
+def _cover(axis: Range1d, values: np.ndarray, margin: float) -> None:
+    """Bokeh's own automatic range warns of every figure that is drawn before its runs arrive."""
+    if (values := values[np.isfinite(values)]).size:
+        room = margin * np.ptp(values) or 1.0
+        axis.update(start=values.min() - room, end=values.max() + room)
 
 
 def difference_line(rows: pd.DataFrame, colour: str) -> tuple[Any, Any, Any, Any, str]:

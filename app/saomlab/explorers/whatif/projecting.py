@@ -1,5 +1,6 @@
 """The settings of the views that run a model forward and measure it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import panel as pn
@@ -134,4 +135,20 @@ class ProjectingExplorer(WhatIfExplorer):
             Slider(),
             state,
             lambda value: self.attempt(thresholds={**self.thresholds, behaviour(): value}),
+        )
+
+
+class BehaviourExplorer(ProjectingExplorer):
+    """A view that is about one of the model's behaviours."""
+
+    behaviour = param.String("", doc="By default the first.")
+
+    def shown_behaviour(self) -> str:
+        if self.behaviour not in ("", *self.behaviours()):
+            raise ValueError(f"The behaviour must be one of {', '.join(self.behaviours())}.")
+        return self.behaviour or next(iter(self.behaviours()), "")
+
+    def behaviour_select(self, label: str, choose: Callable[[str], object]) -> pn.viewable.Viewable:
+        return widgets.select(
+            self, label, lambda: {one: one for one in self.behaviours()}, self.shown_behaviour, choose
         )

@@ -8,6 +8,7 @@ import param
 import saomcore as sc
 from saomlab import theme
 from saomlab.explorers.base import Preset
+from saomlab.explorers.whatif import questions
 from saomlab.explorers.whatif.parts import FILL, Bands, Rows, difference_line, figure_of, small, with_error
 from saomlab.explorers.whatif.projecting import ProjectingExplorer
 from saomlab.explorers.whatif.request import Request
@@ -48,6 +49,7 @@ class ScenarioExplorer(ProjectingExplorer):
             {"weights": {"diffusion": 1.5, "feedback": -2.49}, "outcome": "esteem: spread"},
         ),
     }
+    questions = questions.scenarios
     main_controls = ("data", "weights", "outcome", "hold_degree", "uncertainty", "until")
     more_controls = ("wave", "runs", "thresholds", "group", "seed")
     kinds = (*ProjectingExplorer.kinds, "diffusion")

@@ -9,6 +9,7 @@ import param
 import saomcore as sc
 from saomlab.explorers.base import Preset
 from saomlab.explorers.whatif import controls as widgets
+from saomlab.explorers.whatif import questions
 from saomlab.explorers.whatif.base import WhatIfExplorer
 from saomlab.explorers.whatif.parts import small
 from saomlab.explorers.whatif.request import Request
@@ -16,7 +17,7 @@ from saomlab.explorers.whatif.studies_picture import StudiesPicture
 from saomlab.text import Text, escape
 from saomlab.widgets import button
 
-MOST_ACTORS, MOST_WAVES, MOST_CASES = 1000, 10, 16
+MOST_ACTORS, MOST_CASES = 1000, 16
 _FRIENDS = "friendship ~ density + recip + transTrip + sameX(sex)"
 _CHOOSING = {"formulas": ["friendship ~ density + recip + simX(alcohol)"], "effect": "simX(alcohol)"}
 _OUTPUTS = ("true value", "mean", "bias", "spread", "mean standard error", "coverage", "power", "failed")
@@ -76,15 +77,14 @@ class StudiesExplorer(WhatIfExplorer):
             },
         ),
     }
+    questions = questions.studies
     main_controls = ("data", "effect", "studies", "actors", "waves", "leave_out", "cut", "levels", "formulas")
     more_controls = ("weights", "seed")
     starts_by_itself = False
     run_label = "Run the studies"
 
     def shown_effect(self) -> str:
-        choices = self.choices()
-        first = choices.index[choices["variable"] == self.model.equations[0].variable]
-        return self.label_of(self.effect) if self.effect else first[-1]
+        return self.label_or_default(self.effect)
 
     def _cuttable(self) -> list[str]:
         return [equation.variable for equation in self.model.equations if equation.kind == "continuous"]
@@ -106,7 +106,11 @@ class StudiesExplorer(WhatIfExplorer):
     def check(self) -> None:
         super().check()
         self.shown_effect()
-        limits = {"actors": (5, MOST_ACTORS), "waves": (2, MOST_WAVES), "levels": (2, sc.MAX_LEVELS)}
+        limits = {
+            "actors": (5, MOST_ACTORS),
+            "waves": (2, questions.MOST_WAVES),
+            "levels": (2, sc.MAX_LEVELS),
+        }
         for name, (lowest, highest) in limits.items():
             if not all(lowest <= one <= highest for one in getattr(self, name)):
                 raise ValueError(f"The numbers of {name} must be from {lowest} to {highest:,}.")
@@ -164,16 +168,6 @@ class StudiesExplorer(WhatIfExplorer):
         text = Text(margin=(8, 0, 0, 0))
         widgets.watch(self, lambda: text.param.update(**words()))
         return pn.Column(text, whole, sizing_mode="stretch_width", margin=0)
-
-    def outputs(self) -> dict[str, float]:
-        # On a server, fitting here would hold up every visitor.
-        if (
-            self._view is not None
-            and getattr(pn.state.curdoc, "session_context", None)
-            and not self.is_done()
-        ):
-            raise ValueError("Run the studies with these settings first, and let them finish.")
-        return super().outputs()
 
     def read(self, result: sc.Studies) -> dict[str, float]:
         summary = result.summary()

@@ -14,6 +14,7 @@ import saomcore as sc
 from saomlab import theme
 from saomlab.explorers.base import Preset
 from saomlab.explorers.whatif import controls as widgets
+from saomlab.explorers.whatif import questions
 from saomlab.explorers.whatif.parts import FILL, Bands, figure_of, hold, small
 from saomlab.explorers.whatif.projecting import ProjectingExplorer
 from saomlab.explorers.whatif.request import Request
@@ -38,7 +39,7 @@ class SweepExplorer(ProjectingExplorer):
     wave = param.Integer(1, bounds=(1, 1))
     on_watch = param.Callable(None)
 
-    private = ("received", "on_watch")
+    private = (*ProjectingExplorer.private, "on_watch")
     presets: ClassVar[dict[str, Preset]] = {
         "similarity": Preset(
             "Selection × influence",
@@ -69,14 +70,13 @@ class SweepExplorer(ProjectingExplorer):
             },
         ),
     }
+    questions = questions.sweeps
     main_controls = ("data", "x", "y", "outcome", "points", "runs", "hold_degree", "uncertainty")
     more_controls = ("x_ends", "y_ends", "until", "thresholds", "group", "seed")
     kinds = (*ProjectingExplorer.kinds, "diffusion")
 
     def labels(self) -> list[str]:
-        choices = self.choices()
-        first = choices.index[choices["variable"] == self.model.equations[0].variable]
-        labels = [self.label_of(self.x) if self.x else first[-1], *map(self.label_of, filter(None, [self.y]))]
+        labels = [self.label_or_default(self.x), *map(self.label_of, filter(None, [self.y]))]
         if len(set(labels)) < len(labels):
             raise ValueError("Choose two different parameters, or only one.")
         return labels
@@ -146,8 +146,7 @@ class SweepExplorer(ProjectingExplorer):
         self._colours = LinearColorMapper(
             interp_palette(theme.LOW_TO_HIGH, 64), low=0, high=1, nan_color="rgba(125, 133, 144, 0.12)"
         )
-        heat = self._heat = figures.figure()
-        heat.x_range.range_padding = heat.y_range.range_padding = 0
+        heat = self._heat = figures.figure(x_range=(0, 1), y_range=(0, 1))
         fill = {"field": "mean", "transform": self._colours}
         cells = heat.rect(
             "x", "y", "width", "height", source=self._cells, color=fill, hover_line_color="black"
@@ -181,6 +180,10 @@ class SweepExplorer(ProjectingExplorer):
             sizes = [np.full(len(x), values[1] - values[0]) for values in result.grid.values()]
             y = table[labels[1]].to_numpy()
             self._cells.data = dict(zip(self._cells.data, (x, y, *sizes, means, words), strict=True))
+            for axis, centres, size in zip(
+                (self._heat.x_range, self._heat.y_range), (x, y), sizes, strict=True
+            ):
+                axis.update(start=centres.min() - size[0] / 2, end=centres.max() + size[0] / 2)
             self._here.data = {
                 axis: [baseline[label]] * inside for axis, label in zip("xy", labels, strict=True)
             }
