@@ -36,7 +36,7 @@ def main(arguments: list[str] | None = None) -> None:
         description="Build every lesson, run its Python snippets, and prove its answers and goals. "
         "The snippets can do whatever a program can, so check only lessons that you trust.",
     )
-    checking.add_argument("folder", type=Path, nargs="?", help="default: the built-in course")
+    checking.add_argument("path", type=Path, nargs="?", help="a folder or one file; default: the course")
     options = parser.parse_args(arguments)
     if arguments is None and options.classroom:
         memory.restart_on_one_heap()
@@ -44,7 +44,9 @@ def main(arguments: list[str] | None = None) -> None:
         # On Windows, output to a file or pipe has no Greek letters, which a lesson's faults may quote.
         sys.stdout.reconfigure(errors="backslashreplace")
     if options.command == "check-lessons":
-        parser.exit(_check_lessons(_load(options.folder or options.lessons, parser)))
+        path = options.path or options.lessons
+        only = path if path and path.is_file() else None
+        parser.exit(_check_lessons(_load(only.parent if only else path, parser), only))
     if options.lessons:
         from saomlab.course.loader import FOLDER_VARIABLE
 
@@ -159,11 +161,11 @@ def _load(folder: Path | None, parser: argparse.ArgumentParser) -> "Course":
         parser.error(str(error))
 
 
-def _check_lessons(course: "Course") -> int:
-    print(f"Checking the lessons in {course.folder}. This runs their Python snippets.", flush=True)
+def _check_lessons(course: "Course", only: Path | None) -> int:
+    print(f"Checking the lessons in {only or course.folder}. This runs their Python snippets.", flush=True)
     from saomlab.course.check import check_course
 
-    faults = check_course(course)
+    faults = check_course(course, only=only)
     for fault in faults:
         print(fault)
     print(f"Faults found: {len(faults)}." if faults else "Every lesson passed.")

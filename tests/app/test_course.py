@@ -46,7 +46,7 @@ def test_a_built_in_lesson_passes_the_check(slug):
 
 
 def test_the_built_in_course_is_whole():
-    assert (len(COURSE.lessons), COURSE.faults) == (12, [])
+    assert len(COURSE.lessons) >= 12 and COURSE.faults == []
     for lesson in COURSE.lessons.values():
         exercises = lesson.exercises.values()
         assert lesson.goals and len(exercises) >= 4 and 15 <= lesson.minutes <= 25
@@ -93,6 +93,16 @@ def test_the_command_fails_with_file_and_line(tmp_path, capsys):
     assert re.search(r"01-mine\.md:\d+: equilibrium_mean is 3, but the answer is 4", capsys.readouterr().out)
 
 
+def test_one_file_can_be_checked_alone(tmp_path, capsys):
+    folder_with(tmp_path, "No heading.", "02-broken.md")
+    folder_with(folder_with(tmp_path, EXAMPLE), "", "notes.txt")
+    for name, code in [("01-mine.md", 0), ("02-broken.md", 1), ("notes.txt", 1)]:
+        with pytest.raises(SystemExit) as stop:
+            cli.main(["check-lessons", str(tmp_path / name)])
+        assert stop.value.code == code
+        assert ("broken" in capsys.readouterr().out) == (name == "02-broken.md")
+
+
 @pytest.mark.parametrize("arguments", [["--lessons"], ["check-lessons"]])
 def test_a_folder_without_lessons_is_refused(arguments, tmp_path, capsys):
     for folder, cause in [(tmp_path, "has no lessons"), (tmp_path / "typo", "no folder")]:
@@ -123,8 +133,15 @@ SLIPS = [
     ("id: noise", "id: where", "id: where\nkind: choice", "used twice"),
     ("widget: paths\nask", "widget: path\nask", "id: lower", "no widget 'path'"),
     ("ask: Make the", "ask: Goal: make the", "ask: Goal", "not valid YAML"),
-    ("[feedback](#)", "[fedback](#)", "fedback", "no term 'fedback'"),
-    ("[feedback](#)", "[it](?page=course&lesson=dog)", "lesson=dog", "no lesson 'dog'"),
+    ("[feedback](#)", "[fedback](#)", "fedback", "Write [fedback](#feedback)"),
+    (
+        "[feedback](#)",
+        "[it](?page=course&lesson=dog)",
+        "lesson=dog",
+        "no lesson 'dog'. The lessons are: mine",
+    ),
+    ("[feedback](#)", "[it](?page=course&lesson=mine&at=x)", "at=x", "It has: paths, where"),
+    ("```exercise\nid: noise", "```Exercize\nid: noise", "```Exercize", "Write `exercise`"),
     ("$-b_0/a$", "$ -b_0/a $", "$ -b_0", "raw TeX"),
     ("$-b_0/a$", r"\frac{b}{a}", "frac", "raw TeX"),
     ("does it.\n```", "does it.\n", "```exercise\nid: lower", "not closed"),

@@ -37,7 +37,7 @@ def test_a_lesson_is_completed_and_its_progress_kept(visit):
     page.get_by_role("link", name="Start lesson 1").click()
     expect(answer(page, "changes", typed="many")).to_contain_text("Type just a number")
     expect(answer(page, "changes", typed="4")).to_contain_text("change in the total", use_inner_text=True)
-    exercise(page, "changes").get_by_text("Hint").click()
+    exercise(page, "changes").get_by_text("Hint", exact=True).click()
     expect(exercise(page, "changes").get_by_text("right-hand table")).to_be_visible()
     expect(exercise(page, "changes").get_by_text("which makes 60")).to_be_hidden()
     expect(answer(page, "changes", typed="60")).to_contain_text("Right.")

@@ -4,6 +4,7 @@ import contextlib
 import tempfile
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from saomlab.course.exercises import Exercise, Goal, Number
 from saomlab.course.fields import LessonError, Place
@@ -13,12 +14,21 @@ from saomlab.course.trial import Trial
 from saomlab.course.widgets import Widget
 
 
-def check_course(course: Course, report: Callable[[str], object] = print) -> list[LessonError]:
-    """Every fault that can be found. This runs the lessons' Python. `report` gets a line for each lesson."""
-    faults = [*course.faults]
+def check_course(
+    course: Course, report: Callable[[str], object] = print, *, only: Path | None = None
+) -> list[LessonError]:
+    """Every fault that can be found, in all files or `only` one. This runs the lessons' Python.
+
+    `report` gets a line for each lesson.
+    """
+    faults = [fault for fault in course.faults if only in (None, fault.place.path)]
+    if only and not faults and only not in (lesson.place.path for lesson in course.lessons.values()):
+        return [LessonError(Place(only, 1), "This is not a lesson. Name a lesson's file, or its folder.")]
     for term in course.glossary.values():
         faults += check_words(term.meaning, course)
     for lesson in course.lessons.values():
+        if only not in (None, lesson.place.path):
+            continue
         found = check_lesson(lesson, course)
         faults += found
         counts = f"{len(lesson.widgets)} widgets, {len(lesson.exercises)} exercises"
@@ -31,7 +41,8 @@ def check_lesson(lesson: Lesson, course: Course) -> list[LessonError]:
     earlier = list(course.lessons)[: list(course.lessons).index(lesson.slug)]
     for name, place in lesson.requires:
         if name not in earlier:
-            faults.append(LessonError(place, f"No lesson before this one is called {name!r}."))
+            cause = f"No lesson before this one is called {name!r}. They are: {', '.join(earlier) or 'none'}."
+            faults.append(LessonError(place, cause))
 
     def passes(place: Place, step: Callable[[], object]) -> bool:
         try:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ MAX_LESSON_BYTES = 1_000_000
 OWN_PAGES = {"contents": "All lessons", "glossary": "Glossary", "guide": "For lecturers"}
 
 _PACKAGE = Path(__file__).resolve().parents[1]
+_KINDS = ("widget", "exercise", "python", "python hidden")
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).disable("inline")
 
 
@@ -173,9 +175,14 @@ def _blocks(source: str, start: Place) -> Iterator[Block]:
 
     for token in _BLOCKS.parse(source):
         kind = token.info.strip()
-        if token.map is None or kind not in ("widget", "exercise", "python", "python hidden"):
+        if token.map is None:
             continue
         first, end = token.map
+        if kind not in _KINDS:
+            # It would be shown as code, with its answers.
+            if meant := get_close_matches(kind.casefold(), _KINDS, 1, cutoff=0.8):
+                raise LessonError(place(first), f"There is no block `{kind}`. Write `{meant[0]}`.")
+            continue
         if token.level:
             raise LessonError(place(first), f"Take this {kind} block out of the list or quotation around it.")
         if end - first != token.content.count("\n") + 2 or f"\n{token.markup}" in token.content:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from html import unescape
 from urllib.parse import parse_qsl
 
@@ -36,7 +37,9 @@ def check_words(words: Words, course: Course) -> Iterator[LessonError]:
         yield fault(raw[0], f"{raw[0]!r} would show as raw TeX. Write $x$, with no blank inside the signs.")
     for link in markup.TERM_LINK.finditer(html):
         if (term := markup.term_of(link)) not in course.glossary:
-            yield fault(f"{link[2]}](#", f"The glossary has no term {term!r}.")
+            nearest = get_close_matches(term, course.glossary, 1)
+            remedy = f"Write [{link[2]}](#{nearest[0]}), or add it" if nearest else "Add it"
+            yield fault(f"{link[2]}](#", f"The glossary has no term {term!r}. {remedy} to glossary.md.")
     for query in map(unescape, re.findall(r'<a href="\?([^"]*)"', html)):
         if cause := _dead_end(dict(parse_qsl(query)), course):
             yield fault(query, cause)
@@ -44,12 +47,15 @@ def check_words(words: Words, course: Course) -> Iterator[LessonError]:
 
 def _dead_end(address: Mapping[str, str], course: Course) -> str:
     page, name, at = address.get("page", ""), address.get("lesson", "contents"), address.get("at")
-    if page not in ("home", *(known.slug for known in PAGES)):
-        return f"There is no page {page!r}."
+    pages = ["home", *(known.slug for known in PAGES)]
+    if page not in pages:
+        return f"There is no page {page!r}. The pages are: {', '.join(pages)}."
     if page != "course" or name in OWN_PAGES:
         return ""
     if name not in course.lessons:
-        return f"There is no lesson {name!r}."
+        return f"There is no lesson {name!r}. The lessons are: {', '.join(course.lessons)}."
     lesson = course.lessons[name]
     places = [*lesson.widgets, *lesson.exercises, *markup.sections(lesson)]
-    return f"The lesson {name!r} has no place {at!r}." if at and at not in places else ""
+    if at and at not in places:
+        return f"The lesson {name!r} has no place {at!r}. It has: {', '.join(places)}."
+    return ""

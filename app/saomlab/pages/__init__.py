@@ -11,7 +11,7 @@ class Page(NamedTuple):
 
 # In the order of the navigation bar.
 PAGES: list[Page] = [
-    Page("course", "Course", "Twelve lessons, from a cat's day to a whole study, with exercises."),
+    Page("course", "Course", "Start here: lessons with exercises, from a cat's day to a whole study."),
     Page("markov", "Markov chains", "A cat's day: how long it stays, and where it jumps next."),
     Page("sde", "SDE", "A stochastic differential equation: feedback and noise."),
     Page("microsteps", "Micro-steps", "One actor, one choice: where each probability comes from."),
