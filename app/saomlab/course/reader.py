@@ -56,18 +56,14 @@ class Reader(pn.viewable.Viewer):
             name = "contents"
         with pn.io.hold():
             if name != self._line.target[0]:
-                left = self._line.target[0]
                 self._holder.objects = [self._page(name)]
-                self._leave(left)
+                self.leave()
             self._line.target = [name, address.get("at", "")]
 
     def leave(self) -> None:
-        """The visitor has gone to another page of the dashboard."""
-        self._leave(self._line.target[0])
-
-    def _leave(self, name: str) -> None:
-        if name in self._lessons:
-            self._lessons[name].put_widgets_away()
+        """Make the lesson that was on screen quick to come back to."""
+        if view := self._lessons.get(self._line.target[0]):
+            view.put_widgets_away()
 
     def _page(self, name: str) -> pn.viewable.Viewable:
         if name in OWN_PAGES:

@@ -14,7 +14,7 @@ def build(visitor: Visitor) -> Reader | Message:
         notice.say(str(error), "error")
         return notice
     visitor.on_address("course", reader.open)
-    visitor.param.watch(lambda moved: moved.old == "course" and reader.leave(), "page")
+    visitor.param.watch(lambda _: None if visitor.page == "course" else reader.leave(), "page")
     if "lesson=" not in visitor.query:
         # An address without settings would leave a lesson open, so Back could not return to the contents.
         visitor.follow("page=course&lesson=contents")
