@@ -3,6 +3,7 @@
 import numpy as np
 import panel as pn
 import pytest
+from bokeh.models import Plot
 
 import saomcore as sc
 from saomlab.explorers.microsteps import MicroSteps
@@ -157,3 +158,12 @@ def test_a_model_without_a_network_draws(kind, formula):
     explorer.receive((model, model.start_params))
     assert (explorer.model, explorer.message.words) == (model, "")
     assert explorer.outputs()
+
+
+def test_a_lesson_builds_only_its_figures_and_gives_the_means_that_goals_judge():
+    explorer = Sandbox(controls=["recip"], measures=["reciprocity"], horizon=1)
+    root = pn.panel(explorer).get_root()
+    assert len(list(root.select({"type": Plot}))) == 3
+    assert f"reciprocity <b>{explorer.outputs()['reciprocity']:.2f}</b>" in explorer._picture._key.html
+    explorer.compare = True
+    assert len(list(root.select({"type": Plot}))) == 5

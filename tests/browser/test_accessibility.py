@@ -71,7 +71,9 @@ def test_the_keyboard_picks_an_actor_toggles_a_tie_and_makes_the_choice(visit):
 
 def test_space_plays_after_a_click_and_presses_after_a_tab(visit):
     page = visit("markov")
-    pause, reseed = (page.get_by_role("button", name=name) for name in ("Pause", "New random numbers"))
+    pause, reseed = (
+        page.get_by_role("button", name=name, exact=True) for name in ("Pause", "New random numbers")
+    )
     reseed.click()
     expect(page).to_have_url(re.compile("seed=6"))
     page.keyboard.press("Space")

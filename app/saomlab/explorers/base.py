@@ -44,7 +44,7 @@ class Explorer(pn.viewable.Viewer):
     more_controls: ClassVar[Sequence[str]] = ()  # Folded away.
     symbols: ClassVar[dict[str, str]] = {}  # Shown beside the labels of sliders.
     private: ClassVar[Sequence[str]] = ()  # Fields that never go in an address, and that presets leave alone.
-    embedded_height: ClassVar[int] = 440
+    embedded_height: int | None = 440  # None is as high as the picture's content.
 
     def __init__(
         self, *, preset: str | None = None, controls: Sequence[str] | None = None, **settings: Any
@@ -213,10 +213,17 @@ class Explorer(pn.viewable.Viewer):
             for playback in self._playbacks:
                 playback.rest()
 
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
+        # A notebook's cell has no height of its own to fill.
+        cell = pn.Column(self, height=660 if self.controls is None else None, sizing_mode="stretch_width")
+        return cell._repr_mimebundle_(include, exclude)
+
     def _on_change(self, *events: param.parameterized.Event) -> None:
         with pn.io.hold():
             self.message.clear()
             self._redraw({event.name for event in events})
+        # A notebook is not told of changes to Bokeh's own models. On a server this does nothing.
+        pn.io.push_notebook(self.message)
 
     def _redraw(self, changed: set[str]) -> None:
         try:

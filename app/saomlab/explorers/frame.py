@@ -111,4 +111,4 @@ def _preset_rows(explorer: Explorer) -> list[pn.viewable.Viewable]:
 
 
 def _reset_button(explorer: Explorer) -> pn.viewable.Viewable:
-    return button("Reset", explorer.reset, icon="replay", margin=(2, 0, 2, 8))
+    return button("Reset", explorer.reset, icon="replay", margin=(4, 0, 2, 8))

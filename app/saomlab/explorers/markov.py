@@ -155,7 +155,11 @@ class MarkovExplorer(Explorer):
             "start": lambda: button("Start in the ringed state", self._start_at_focus, icon="flag", margin=0),
             "baseline": lambda: self.pin_button("Pin the shares as a baseline", "baseline", self._pin),
         }
-        return builders[name]() if name in builders else super().control(name)
+        control = builders[name]() if name in builders else super().control(name)
+        if name == "waited":
+            control.symbol = self.subject().unit
+            self.param.watch(lambda _: control.param.update(symbol=self.subject().unit), "system")
+        return control
 
     def picture(self) -> pn.Column:
         self._playback = self.playback(pace=1 / 20)

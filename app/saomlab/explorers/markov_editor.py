@@ -41,7 +41,7 @@ def rate_sliders(explorer: MarkovExplorer) -> pn.Column:
         slider.param.watch(partial(move, state), "value")
     heading = Text('Rates of leaving <span class="muted"><i>λ</i>, per hour</span>', margin=0)
     # A lesson has width to spare, and little height.
-    columns = "1fr" if explorer.controls is None else "1fr 1fr"
+    columns = "1fr" if explorer.controls is None else "repeat(auto-fit, minmax(14em, 1fr))"
     heading.styles = {"grid-column": "1 / -1"}
     grid = {"display": "grid", "grid-template-columns": columns, "column-gap": "16px"}
     return pn.Column(heading, *sliders, sizing_mode="stretch_width", styles=grid)

@@ -130,14 +130,14 @@ def _holding(explorer: MarkovExplorer) -> Drawing:
         found += f"{', and went on for' if waited else ' lasted'} {subject.duration(stays.mean())} on average"
     axes = ("time", "density")
     return Drawing(
-        key(("area", theme.SIMULATED, "simulated"), ("line", theme.EXACT, "exponential density"))
+        key(("area", theme.SIMULATED, "simulated"), ("line", theme.EXACT, "exponential curve"))
         + f"<div>{found}. Theory: {subject.duration(mean)}.</div>",
         hv.Histogram((edges, heights), kdims=axes[0], vdims=axes[1])
         * hv.Curve((times, chain.holding_density(state, times)), *axes),
         lambda: [
             hv.opts.Histogram(color=theme.SIMULATED, alpha=0.6, line_alpha=0, framewise=True),
             hv.opts.Curve(color=theme.EXACT, line_width=3, framewise=True),
-            hv.opts.Overlay(xlabel=f"Time left in the state, in {subject.unit}", ylabel="Density"),
+            hv.opts.Overlay(xlabel=f"Time left in the state, in {subject.unit}", ylabel="Relative frequency"),
         ],
         subject.unit,
     )

@@ -16,6 +16,8 @@ function update(args, frame) {
       paintSoon()
     }, {signal})
     for (const name of [`${args.channel}-wanted`, "lab-theme"]) addEventListener(name, paintSoon, {signal})
+    // A note's badge is as wide as its words in the font that has loaded by then.
+    document.fonts.load("bold 1em Roboto").then(paintSoon)
     listenToKeys(args, () => replayed.ties, (actor) => {
       keyed = actor
       paintSoon()
@@ -144,9 +146,10 @@ function placed(notes, xs, ys, radius, width, height) {
   const overlap = (a, b) => Math.max(0, a.across + b.across - Math.abs(a.x - b.x)) * Math.max(0, a.down + b.down - Math.abs(a.y - b.y))
   const within = (value, half, room) => Math.max(half, Math.min(room - half, value))
   const boxes = []
-  for (const {actor, text, colour} of notes) {
+  for (const {actor, from, text, colour} of notes) {
     const [across, down] = [0.3 * type * text.length + 6, 0.6 * type + 2]
-    const outwards = ys[actor] < height / 2 ? -1 : 1
+    // Away from the arrow that the note is about, or else from the middle.
+    const outwards = Math.sign(Math.trunc((ys[actor] - ys[from]) / radius)) || (ys[actor] < height / 2 ? -1 : 1)
     const sides = [[0, 1], [0, -1], [1, 0], [-1, 0], [0.7, 1], [-0.7, 1], [0.7, -1], [-0.7, -1]].map(([dx, dy], rank) => {
       const box = {
         x: within(xs[actor] + dx * (1.3 * radius + across + 2), across, width),

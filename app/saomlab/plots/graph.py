@@ -50,8 +50,8 @@ class Graph(pn.viewable.Viewer):
     >>> graph.select([3, 7])
     >>> pn.Column(Text(graph.key()), graph)
 
-    To watch a run, make it as `Graph(playback)` before the playback is shown, and call
-    `replay(process, times)` with a time for each of the playback's positions. Several graphs can share one.
+    To watch a run, make it as `Graph(playback)`, and call `replay(process, times)` with a time for each of
+    the playback's positions. Several graphs can share one.
 
     Parameters
     ----------
@@ -65,7 +65,8 @@ class Graph(pn.viewable.Viewer):
     `ties` (a set of sender × actors + receiver), `present` and `values`, with a `stamp` that changes with the
     ties; `<channel>-wanted` asks for it. `<channel>-hover` and `<channel>-tap` give the actor, or -1 for
     nobody. Send `<channel>-marks` to draw on top: `arrows` (from, to, colour as #rrggbb, width, dash),
-    `rings` (actor, colour), `notes` (actor, text, colour), and `fade` to dim the other ties.
+    `rings` (actor, colour), `notes` (actor, text, colour, and the actor it points away `from`), and `fade` to
+    dim the other ties.
     """
 
     def __init__(
@@ -265,9 +266,12 @@ class Graph(pn.viewable.Viewer):
 
     def key(self, *more: str) -> str:
         """HTML for a `Text`: what the colours and shapes now drawn mean, after any trusted `more`."""
+        return figures.key_of(*more, *self.key_entries())
+
+    def key_entries(self) -> list[str]:
         variable, low, high = self._colour
-        entries = list(more)
-        if variable:
+        entries = []
+        if variable and not (self._levels and variable == self._shape):
             ramp = f"linear-gradient(to right, {', '.join(theme.LOW_TO_HIGH)})"
             bar = f'<i style="display: inline-block; width: 3.5em; height: 0.7em; background: {ramp}"></i>'
             ends = [number(end, 0 if end.is_integer() else 1) for end in (low, high)]
@@ -275,8 +279,7 @@ class Graph(pn.viewable.Viewer):
         if self._levels:
             marks = zip(theme.SHAPES.values(), self._levels, strict=False)
             entries.append(f"{escape(self._shape)} " + " ".join(f"{m}&nbsp;{escape(k)}" for m, k in marks))
-        entries += [words for words, occurs in self._gaps.items() if occurs]
-        return figures.key_of(*entries)
+        return entries + [words for words, occurs in self._gaps.items() if occurs]
 
     def _send(
         self, state: sc.State, values: np.ndarray | None, silent: np.ndarray | None = None, **more: Any

@@ -21,7 +21,8 @@ const [bars, curve] = [[...row(frames.data.bars[0])], [...row(frames.data.curve[
 const horizon = times[times.length - 1]
 const peak = Math.max(...curve.filter(Number.isFinite), 0)
 // The bar of a single path would flatten the curve, so bars are cut off at twice its height.
-const tallest = Math.min(Math.max(...bars, peak, 1e-30), 2 * peak || Infinity)
+// What has left the picture is not blown up to fill it.
+const tallest = Math.max(1 / (high - low), Math.min(Math.max(...bars, peak), 2 * peak || Infinity))
 const across = (density) => horizon * (1.03 + 0.18 * Math.min(density / tallest, 1))
 const level = (share) => low + (high - low) * share
 outline.data = {

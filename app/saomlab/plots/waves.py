@@ -6,12 +6,9 @@ import numpy as np
 import panel as pn
 
 import saomcore as sc
-from saomlab import theme
 from saomlab.plots import figures
 from saomlab.plots.graph import Graph
 from saomlab.text import Text
-
-_CHANGES = figures.key(("line", theme.ADDED, "tie added"), ("dashed", theme.DROPPED, "tie dropped"))
 
 
 def waves_side_by_side(
@@ -25,23 +22,23 @@ def waves_side_by_side(
 ) -> pn.Column:
     """Waves count from 1. `colour` names an actor variable; `changes` marks the ties that came and went."""
     positions = sc.graph_layout(data) if positions is None else positions
-    columns = []
+    columns, entries = [], []
     for wave in waves or range(1, data.n_waves + 1):
         graph = Graph(name=f"wave{wave}")
         graph.place(positions, data.actors)
         if colour:
             graph.colour_by(colour, data.constants[colour].minimum, data.constants[colour].maximum)
         graph.show_wave(data, wave, changes=changes)
-        title = Text(f"<b>Wave {wave}</b>{graph.key()}", min_height=42)
+        entries += graph.key_entries()
         columns.append(
             pn.Column(
-                title,
+                Text(f"<b>Wave {wave}</b>"),
                 pn.Column(graph, height=height, sizing_mode="stretch_width"),
                 sizing_mode="stretch_width",
             )
         )
     return pn.Column(
         pn.Row(*columns, sizing_mode="stretch_width", styles={"gap": "18px"}),
-        Text(_CHANGES * changes),
+        Text(figures.key_of(*dict.fromkeys(entries))),
         sizing_mode="stretch_width",
     )

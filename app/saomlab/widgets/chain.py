@@ -25,6 +25,7 @@ class StateDiagram(Component):
         .arrow { color: color-mix(in srgb, var(--neutral) 85%, var(--paper)); }
         .arrow.open { color: var(--colour); }
         .arrow.taken { color: var(--ink); }
+        .crowded .chance:not(.open) { display: none; }
         .chance rect { fill: var(--paper); }
         .chance text { fill: var(--muted); }
         .chance.open text { fill: var(--ink); font-weight: 700; }
@@ -65,7 +66,7 @@ class WeightTable(Component):
         thead th:first-child { width: 4.2em; text-align: left; }
         thead td { width: 1.3em; }
         td, tbody th { vertical-align: top; }
-        input { width: 100%; }
+        input { width: 100%; outline-offset: -2px !important; }
         input[type="text"] { border-left: 3px solid var(--colour); border-radius: 2px; }
         input[type="number"] { text-align: center; padding: 0; background: var(--paper);
           border-color: var(--line); }

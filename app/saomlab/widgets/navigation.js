@@ -83,9 +83,12 @@ export function render({model, el, view}) {
     const link = linkOf(event)
     if (!link || elsewhere(event)) return
     event.preventDefault()
-    if (new URLSearchParams(link.search).get("present") === "1") model.presenting = true
     follow(link.search)
   })
+  // Bokeh makes a nameless tab stop in each figure, for keys that none of our figures use.
+  window.addEventListener("keydown", ({key}) => {
+    for (const figure of key === "Tab" ? Bokeh.index.all_views() : []) figure.events_el?.removeAttribute("tabindex")
+  }, true)
   window.addEventListener("popstate", () => follow(location.search || "?page=home"))
   el.querySelector(".skip").onclick = focusPage
   present.onclick = () => model.presenting = !model.presenting

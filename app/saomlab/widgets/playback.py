@@ -49,7 +49,7 @@ class Playback(Component):
         self._frame_scripts: list[CustomJS] = []
 
     def on_frame(self, code: str, **models: Any) -> None:
-        """Run JavaScript at every frame. Call this before the control is shown.
+        """Run JavaScript at every frame.
 
         The code sees `models` by name, `position`, `playing`, and `fraction`, the part of the way to the
         next position. Make any Bokeh model that it changes with `syncable=False`, or every frame goes to
@@ -57,6 +57,8 @@ class Playback(Component):
         """
         preamble = "const {position, fraction, playing} = cb_data;\n"
         self._frame_scripts.append(CustomJS(args=models, code=preamble + code))
+        for model, _ in self._models.values():
+            self._attach_scripts(model)
 
     def rest(self) -> None:
         """Stop at `position`, wherever the browser has played to since it last rested."""
@@ -70,5 +72,8 @@ class Playback(Component):
     def _get_model(self, *args: Any, **kwargs: Any) -> Any:
         self.playing = False  # A page that was left while it played comes back paused.
         model = super()._get_model(*args, **kwargs)
-        model.js_event_callbacks = {**model.js_event_callbacks, "frame": list(self._frame_scripts)}
+        self._attach_scripts(model)
         return model
+
+    def _attach_scripts(self, model: Any) -> None:
+        model.js_event_callbacks = {**model.js_event_callbacks, "frame": list(self._frame_scripts)}

@@ -1,4 +1,5 @@
 const [WIDTH, HEIGHT, RADIUS] = [400, 360, 40]
+const MOST_LABELLED = 12
 
 function add(parent, tag, attributes = {}, text = "") {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag)
@@ -43,6 +44,7 @@ export function render({model}) {
     const hadFocus = svg.matches(":focus-within")
     svg.replaceChildren()
     svg.classList.toggle("networks", Boolean(ties))
+    svg.classList.toggle("crowded", jump.length > MOST_LABELLED)
     const places = names.map((_, state) => {
       if (ties) return [(state % 8 + 0.5) * WIDTH / 8, (Math.floor(state / 8) + 0.5) * HEIGHT / 8]
       const angle = 2 * Math.PI * (state - 0.5) / names.length - Math.PI / 2

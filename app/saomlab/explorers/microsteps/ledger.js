@@ -117,13 +117,14 @@ export function render({model, el}) {
     state = latest
     drawSoon()
   })
-  // A canvas keeps its colours and pixels when the theme or its size changes.
+  // A canvas keeps its pixels when its size, the font or the theme changes.
   const resized = ([{contentRect}]) => {
     size = contentRect.width
     drawSoon()
   }
   const watcher = new ResizeObserver(resized)
   watcher.observe(canvas)
+  document.fonts.load("1em Roboto").then(drawSoon)
   listen("lab-theme", () => setTimeout(drawSoon, 100))
   model.on("remove", () => watcher.disconnect())
   announce(`${model.graph}-wanted`)

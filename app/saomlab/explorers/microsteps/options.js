@@ -143,7 +143,7 @@ function marksOf(details, options, pointed, state, colourOf) {
     if (probability < 0.01 && !pointed && options.length > MOST_ARROWS) continue
     const colour = colourOf(KINDS[kind].tone)
     marks.arrows.push({from: ego, to: choice, colour, width: 0.7 + 4 * Math.sqrt(probability), dash: KINDS[kind].tone === "added"})
-    ;(marks.notes ??= []).push({actor: choice, colour, text: `${KINDS[kind].tone === "added" ? "add" : "drop"} ${percent(probability)}`})
+    ;(marks.notes ??= []).push({actor: choice, from: ego, colour, text: `${KINDS[kind].tone === "added" ? "add" : "drop"} ${percent(probability)}`})
   }
   const signs = {down: "↓", keep: "stay", up: "↑"}
   const own = options.filter((option) => !isTie(option.kind) && (!pointed || option === pointed)).map((option) =>

@@ -3,7 +3,7 @@ export function render({model, el}) {
   const {shared} = join(model, ({run, step, stage, over, count}) => {
     const cells = over ? ["The period is over", "", "", ""] : [
       `${number(run.time[step] - (run.time[step - 1] ?? 0), count > 200 ? 5 : 3)} periods`,
-      `${escape(run.actors[run.actor[step]])}, on ${escape(run.variables[run.variable[step]].name)}`,
+      `${called(run.actors[run.actor[step]])}, on ${escape(run.variables[run.variable[step]].name)}`,
       "Probabilities",
       happened(run, step),
     ]

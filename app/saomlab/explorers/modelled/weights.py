@@ -24,6 +24,11 @@ _BASICS = {
     "scale": ("Time scale", "Speeds up both the drift and the noise.", 2),
     "wiener": ("Diffusion", "The strength of the noise.", 3),
 }
+# Tablets and Macs hide scroll bars, so a list that goes on fades out at the bottom.
+_FADE = """
+:host { animation: more linear; animation-timeline: scroll(self); }
+@keyframes more { 0%, 95% { mask-image: linear-gradient(to top, transparent, #000 3em); } }
+"""
 
 
 def label_of(model: sc.SAOM, name: str) -> str:
@@ -62,7 +67,7 @@ class WeightSliders:
         self._sliders: dict[str, Slider] = {}
         self._model: sc.SAOM | None = None
         self.layout = pn.Column(
-            sizing_mode="stretch_width", margin=0, stylesheets=[frame.SPREADS] * (not only)
+            sizing_mode="stretch_width", margin=0, stylesheets=[] if only else [frame.SPREADS, _FADE]
         )
         self._follow()
         explorer.param.watch(self._follow, [n for n in explorer.param if n not in ("name", "step", "seed")])

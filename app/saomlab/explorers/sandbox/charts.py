@@ -48,15 +48,25 @@ class Trajectories:
         )
         plot.xgrid.visible = False
         plot.yaxis.ticker.desired_num_ticks = 4
+        plot.min_border_top = 12
         self._lines = plot.multi_line("xs", "ys", source=drawn, line_color=colour, line_width=1.3).glyph
         plot.scatter("x", "y", source=drawn, fill_color=colour, line_color=None, size=5)
         plot.line("x", "y", source=picked, color=theme.SELECTED, line_width=3.5)
         playback.on_frame(_GROW_TRAJECTORIES, whole=self._whole, drawn=drawn, picked=picked)
 
     def show(
-        self, times: np.ndarray, values: np.ndarray, label: str, limits: tuple[float, float], chosen: int
+        self,
+        times: np.ndarray,
+        values: np.ndarray,
+        label: str,
+        limits: tuple[float, float],
+        chosen: int,
+        reached: float,
     ) -> None:
-        """Lines take the colour of their start. Whole numbers are spread a little, so that all show."""
+        """Lines take the colour of their start. Whole numbers are spread a little, so that all show.
+
+        Lines end at the time that the run `reached`.
+        """
         values, actors = np.nan_to_num(values).clip(-_FARTHEST, _FARTHEST), values.shape[1]
         low, high = limits
         if values.min() < low - 1e-6 or values.max() > high + 1e-6:
@@ -65,7 +75,7 @@ class Trajectories:
         spread = whole * np.linspace(-0.25, 0.25, actors)
         self._whole.data = {
             "values": [(values + spread).astype(np.float32).ravel()],
-            "times": [times.astype(np.float32)],
+            "times": [times.clip(max=reached).astype(np.float32)],
             "first": [values[0].astype(np.float32)],
             "chosen": [chosen],
         }
@@ -113,6 +123,7 @@ class Band:
             "inks": [theme.INKS[c] for c in WORLD_COLOURS],
         }
         playback.on_frame(_GROW_LINES, per_frame=MOMENTS / FRAMES, **parts)
+        self.pane = figures.pane(plot, styles=theme.SHRINKS)
 
     def show(self, measure: str, worlds: Sequence[pd.DataFrame], horizon: float) -> None:
         """`worlds` have a row per run and a column per moment."""
@@ -139,7 +150,7 @@ class Band:
             low, high = _rounded(min(ends), max(ends))
         self.figure.title.text = capital(kind)
         figures.describe(self.figure, f"{capital(kind)} over time. " + " Second world: ".join(told))
-        self.figure.y_range.update(start=low - 0.08 * (high - low), end=high + 0.12 * (high - low))
+        self.figure.y_range.update(start=low - 0.08 * (high - low), end=high + 0.2 * (high - low))
         top = 1.0 if kind in _ALIKENESS else high
         self._levels.ticks = [0.0, top] if low == 0 or kind in _ALIKENESS else [low, high]
         self.figure.x_range.end = 1.001 * horizon

@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,10 +17,11 @@ from saomlab.explorers.modelled import ModelExplorer
 from saomlab.explorers.modelled.weights import by_label, capital
 from saomlab.explorers.sandbox.picture import SandboxPicture
 from saomlab.explorers.sandbox.presets import PRESETS
-from saomlab.explorers.sandbox.runs import FRAMES, MOST_MEASURES, Scenario
+from saomlab.explorers.sandbox.runs import FRAMES, Scenario
 from saomlab.text import Text, escape
 from saomlab.widgets import Pills, button
 
+_MOST_MEASURES = 6
 _USUAL_MEASURES = (
     *("density", "reciprocity", "clustering", "segregation", "Moran's I", "spread"),
     *("largest indegree", "mean degree", "mean", "prevalence"),
@@ -48,7 +49,7 @@ class Sandbox(ModelExplorer):
     presets = PRESETS
     main_controls = ("moving", "weights", "formulas", "compare", "seed", "meanings")
     more_controls = ("data", "horizon", "colour", "arranged")
-    embedded_height: ClassVar[int] = 570
+    embedded_height = 570
 
     def __init__(self, **settings: Any) -> None:
         self.measured: tuple[Sequence[Scenario], list[pd.DataFrame]] = ((), [])
@@ -91,8 +92,8 @@ class Sandbox(ModelExplorer):
         self.params(self.other_weights)
         if self.actor >= self.model.data.n_actors:
             raise ValueError(f"The data have only {self.model.data.n_actors} actors.")
-        if len(self.measures) > MOST_MEASURES:
-            raise ValueError(f"At most {MOST_MEASURES} measures can be charted.")
+        if len(self.measures) > _MOST_MEASURES:
+            raise ValueError(f"At most {_MOST_MEASURES} measures can be charted.")
 
     def shown_params(self) -> dict[str, float]:
         return self.params(self.other_weights if self.compare and self.moving else None)
@@ -154,7 +155,7 @@ class Sandbox(ModelExplorer):
     def charted(self) -> list[str]:
         columns = self._columns()
         wanted = [columns[name] for name in self.measures or _USUAL_MEASURES if name in columns]
-        return wanted[:MOST_MEASURES]
+        return wanted[:_MOST_MEASURES]
 
     def positions(self) -> np.ndarray:
         """Where a preset ends shows its point best, and the actors then stay there whatever is moved."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,11 +14,12 @@ import saomcore as sc
 from saomlab import theme
 from saomlab.explorers.modelled.weights import capital
 from saomlab.explorers.sandbox.charts import WORLD_COLOURS, Band, Trajectories
-from saomlab.explorers.sandbox.runs import FRAMES, MOST_MEASURES, RUNS, Scenario, trajectories
+from saomlab.explorers.sandbox.runs import FRAMES, RUNS, Scenario, trajectories
 from saomlab.jobs import Job
 from saomlab.plots import figures
 from saomlab.plots.graph import Graph
-from saomlab.text import Text, escape
+from saomlab.text import Text, escape, number
+from saomlab.widgets import Playback
 
 if TYPE_CHECKING:
     from saomlab.explorers.sandbox.explorer import Sandbox
@@ -33,30 +35,38 @@ _INKS = ("var(--simulated-ink)", "var(--exact-ink)")
 _STALE = ":host(.stale) { opacity: 0.4; }"
 
 
+def _area(name: str, *parts: object) -> pn.Column:
+    return pn.Column(*parts, sizing_mode="stretch_both", styles={"grid-area": name, **theme.SHRINKS})
+
+
+class _World:
+    def __init__(self, playback: Playback, world: int, on_tap: Callable[[int], object]) -> None:
+        self.heading = Text(margin=0)
+        self.graph = Graph(playback, on_tap=on_tap, name=("graph", "other")[world])
+        self.paths = Trajectories(playback, ("trajectories", "other-trajectories")[world])
+        self.areas = [
+            _area(f"graph{world}", self.heading, self.graph),
+            _area(f"paths{world}", figures.pane(self.paths.figure)),
+        ]
+
+
 class SandboxPicture:
+    """Figures are built when they are first wanted, as a lesson may hold several sandboxes with few each."""
+
     def __init__(self, explorer: Sandbox) -> None:
         self._explorer = explorer
-        playback = self._playback = explorer.playback(end=FRAMES, pace=12, caption="Time", digits=2)
+        self._playback = explorer.playback(end=FRAMES, pace=12, caption="Time", digits=2)
         self._job = Job(quiet=True)
-        self._graphs = [Graph(playback, on_tap=explorer.pick, name=name) for name in ("graph", "other")]
-        self._paths = [Trajectories(playback, name) for name in ("trajectories", "other-trajectories")]
-        self._bands = [Band(playback, f"band{slot}") for slot in range(MOST_MEASURES)]
-        self._headings, self._key = [Text(margin=0), Text(margin=0)], Text(margin=(4, 0, 0, 0))
-        self._band_panes = [figures.pane(band.figure, styles=theme.SHRINKS) for band in self._bands]
-        self._band_grid = pn.Column(*self._band_panes, sizing_mode="stretch_both", stylesheets=[_STALE])
-        self._graph_key = Text(margin=0, styles={"grid-area": "key"})
+        self._worlds: list[_World] = []
+        self._bands: list[Band] = []
         self._faults: list[str] = []
-        areas = {"bands": [self._key, self._band_grid]}
-        for world in range(2):
-            areas[f"graph{world}"] = [self._headings[world], self._graphs[world]]
-            areas[f"paths{world}"] = [figures.pane(self._paths[world].figure)]
-        self._areas = {
-            name: pn.Column(*parts, sizing_mode="stretch_both", styles={"grid-area": name, **theme.SHRINKS})
-            for name, parts in areas.items()
-        }
+        self._key = Text(margin=(4, 0, 0, 0))
+        self._graph_key = Text(margin=0, styles={"grid-area": "key"})
+        self._band_grid = pn.Column(sizing_mode="stretch_both", stylesheets=[_STALE])
+        self._band_area = _area("bands", self._key, self._band_grid)
         self._grid = pn.Column(sizing_mode="stretch_both")
         self.layout = pn.Column(
-            self._job, self._grid, playback, sizing_mode="stretch_both", styles={"min-width": "0"}
+            self._job, self._grid, self._playback, sizing_mode="stretch_both", styles={"min-width": "0"}
         )
 
     def redraw(self, changed: set[str]) -> None:
@@ -84,8 +94,11 @@ class SandboxPicture:
 
     def _arrange(self) -> None:
         compare, charts = self._explorer.compare, len(self._explorer.charted())
-        areas = [area for name, area in self._areas.items() if compare or name[-1] != "1"]
-        self._grid.objects = [self._graph_key, *areas]
+        for world in range(len(self._worlds), 1 + compare):
+            self._worlds.append(_World(self._playback, world, self._explorer.pick))
+        self._bands += [Band(self._playback, f"band{slot}") for slot in range(len(self._bands), charts)]
+        areas = [area for world in self._worlds[: 1 + compare] for area in world.areas]
+        self._grid.objects = [self._graph_key, *areas, self._band_area]
         grid = {"display": "grid", "min-height": "0"}
         self._grid.styles = grid | {"grid-template": _GRIDS[compare], "gap": "0 12px"}
         across = 1 if compare or charts <= 3 else 2
@@ -93,14 +106,14 @@ class SandboxPicture:
         # Only the last row has a time axis, and so needs more room.
         for slot, band in enumerate(self._bands):
             band.figure.xaxis.visible = slot >= (rows - 1) * across
-        heights = "1fr " * (rows - 1) + f"{1 + 0.1 * rows:.1f}fr"
+        heights = "1fr " * (rows - 1) + f"{1 + 0.15 * rows:.2f}fr"
         self._band_grid.param.update(
-            objects=self._band_panes[:charts],
+            objects=[band.pane for band in self._bands[:charts]],
             styles=grid | {"grid-template": f"{heights} / repeat({across}, 1fr)"},
         )
 
     def _draw_world(self, world: int, process: sc.Process, times: np.ndarray, *, dress: bool) -> None:
-        explorer, graph = self._explorer, self._graphs[world]
+        explorer, graph = self._explorer, self._worlds[world].graph
         data, behaviour = explorer.model.data, explorer.behaviour()
         if dress or explorer.arranged:
             positions = sc.graph_layout(process.state) if explorer.arranged else explorer.positions()
@@ -109,15 +122,16 @@ class SandboxPicture:
         if dress:
             graph.select([explorer.actor] if explorer.actor >= 0 else [])
         title = f'<b style="color: {_INKS[world]}">{escape(explorer.titles[world][:40])}</b>'
-        self._headings[world].html = title * explorer.compare
+        self._worlds[world].heading.html = title * explorer.compare
         self._graph_key.html = graph.key(escape(data.title))
         constants = data.constants.get(behaviour)
-        self._paths[world].show(
+        self._worlds[world].paths.show(
             times,
             trajectories(process, behaviour, times),
             capital(behaviour) or "Ties received",
             (constants.minimum, constants.maximum) if constants else (0, 12),
             explorer.actor,
+            process.time,
         )
 
     def _measure(self, scenarios: list[Scenario], *, slow: bool) -> None:
@@ -136,11 +150,22 @@ class SandboxPicture:
 
         self._job.start(work, done)
 
+    def _means(self, tables: list[pd.DataFrame]) -> str:
+        entries = [
+            f"{escape(name.rpartition(': ')[2])} "
+            + " and ".join(f"<b>{number(table[name].iloc[:, -1].mean())}</b>" for table in tables)
+            for name in self._explorer.charted()
+        ]
+        return figures.key_of("Mean at the end:", *entries)
+
     def _draw_bands(self, tables: list[pd.DataFrame]) -> None:
         wide = [table.unstack("time") for table in tables]
         for band, measure in zip(self._bands, self._explorer.charted(), strict=False):
             band.show(measure, [table[measure] for table in wide], self._explorer.horizon)
         colour = theme.NEUTRAL if self._explorer.compare else WORLD_COLOURS[0]
-        self._key.html = figures.key(("line", colour, "this run"), ("area", colour, f"90% of {RUNS} runs"))
+        key = figures.key(("line", colour, "this run"), ("area", colour, f"90% of {RUNS} runs"))
+        # A lesson's goals are judged on the means.
+        self._key.html = key if self._explorer.controls is None else key + self._means(wide)
         self._band_grid.css_classes = []
+        self._band_area.visible = bool(tables)
         self._playback.redraw()

@@ -13,7 +13,6 @@ from saomlab.explorers.modelled.limits import run_capped
 FRAMES = 120
 MOMENTS = 24
 RUNS = 50
-MOST_MEASURES = 6
 _SMALL_WORLD, _LARGE_RUNS_AT_ONCE = 200, 10
 
 
