@@ -34,7 +34,7 @@ MODEL_PRESETS = {
     ),
     "model2": ModelPreset(
         "Model 2: closure, sex and smoking",
-        "This adds friends of friends, and selection by sex and by smoking.",
+        "Reciprocity, friends of friends, and selection by sex and by smoking.",
         (
             "friendship ~ density + recip + transTrip + egoX(sex) + altX(sex) + simX(sex)"
             " + egoX(smoking) + altX(smoking) + simX(smoking)",

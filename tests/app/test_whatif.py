@@ -173,6 +173,7 @@ def test_a_fit_reaches_every_view_and_stays_out_of_the_address(fit):
 def test_the_presets_of_a_fit_are_about_that_fit():
     model = sc.example_model("class")
     fit = model.replace([model.formulas[0], "alcohol ~ linear + quad + avSim(friendship)"]).fit(seed=1)
+    assert sc.similarity_terms(fit.model, "alcohol")["selection"] == ["friendship: simX(alcohol)"]
     visitor = Visitor()
     visitor.follow("?page=whatif&data=class")
     lab = Lab(visitor)

@@ -17,7 +17,7 @@ from saomlab.workbench.form import Form
 from saomlab.workbench.keeping import Key, Locker
 from saomlab.workbench.reading import VIEWS
 from saomlab.workbench.transfer import Download
-from tests.uploads import class_files
+from tests.uploads import class_files, survey_files, survey_study
 
 
 class User:
@@ -95,12 +95,39 @@ def test_uploaded_files_are_matched_by_id_with_their_codes(own):
 
 def test_choices_outlast_more_files_and_a_file_that_cannot_be_read(files):
     user = User().upload(files[:3]).use("Use these data")
-    assert user.sees("friends3.csv): ")
+    assert user.sees("what these mean: 9 in friends.")
     assert user.desk.chosen == "class"
     user.use("Code 9 in friends", "missing").upload([files[3], ("notes.sav", b"x")])
     assert user.sees("cannot be read here")
     user.use("Leave out notes").use("Use these data")
     assert list(user.desk.data) == ["friends", "sex", "alcohol"]
+
+
+def test_an_untidy_survey_gives_the_estimates_of_the_clean_one():
+    user = User().upload(survey_files()).use("Use these data")
+    assert user.sees("what these mean: -9, 99 in Alcohol; -9, 99 in Self_esteem.")
+    user.use("Read them all as missing").use("Use these data")
+    assert user.sees("Jaccard") and user.sees("outside the study")
+    fit = user.go("specify").use("Model", "joint Alcohol").fit()
+    assert fit.params.equals(sc.SAOM(fit.model.formulas, survey_study()).fit(seed=1).params)
+
+
+def test_a_doubtful_value_can_be_real_and_other_codes_can_be_typed(files):
+    ages = "id,age\np1,99\np2,0\n" + "".join(f"p{at},{12 + at % 2}\n" for at in range(3, 26))
+    user = User().upload([*files[:2], ("ages.csv", ages.encode())]).use("Codes for missing in age", "0")
+    user.use("Code 99 in age", "valid").use("Use these data")
+    np.testing.assert_array_equal(user.desk.data["age"].values[:2, 0], [99, np.nan])
+
+
+def test_a_questionnaires_limit_is_offered_and_presence_rules_out_conditioning():
+    waves = [
+        ("w1.csv", b"id,friend1,friend2\na,b,c\nb,a,\nc,,"),
+        ("w2.csv", b"id,friend1,friend2\na,b,\nb,a,c\nc,,"),
+    ]
+    user = User().upload([*waves, ("p.csv", b"id,start,end\na,1,2\nb,1,2\nc,1,2")]).use("Use these data")
+    assert user.go("specify").use("Allow at most 2").desk.specification.max_outdegree == 2
+    assert user.use("Model", "structure").desk.specification.max_outdegree == 2
+    assert not user.sees("Condition on the observed")
 
 
 def test_a_wrong_guess_can_be_overruled(files):
@@ -155,7 +182,7 @@ def test_the_picker_and_the_formulas_stay_in_step():
     )
     assert not user.sees("avAlt(friendship):linear")
     user.use("Formulas", "alcohol ~ linear +\n  avSim(friendship)")
-    assert user.sees('aria-label="avSim(friendship)" aria-pressed="true"')
+    assert user.sees('data-name="avSim(friendship)" aria-pressed="true"')
 
 
 @pytest.mark.parametrize(
@@ -191,7 +218,7 @@ def test_a_presets_conditioning_gives_way_to_what_rules_it_out(steps):
 def test_data_that_cannot_be_fitted_say_why(files):
     user = User().go("specify").use("Most ties an actor could name", "2")
     assert user.fit() is None
-    assert user.sees("max_outdegree")
+    assert user.sees("the most ties an actor could name is set to 2") and not user.sees("max_outdegree")
     for waves, words in [(["a1.csv"], "one wave"), (["a1.csv", "a2.csv"], "shows no change")]:
         user = User().upload((name, files[0][1]) for name in waves).use("Use these data")
         assert user.sees("cannot be fitted as they are")
@@ -216,6 +243,7 @@ def test_a_small_change_starts_from_the_last_fit_and_the_same_model_repeats():
     assert second.start_params == first.params.to_dict()
     assert user.fit().params.equals(second.params)
     assert list(user.desk.fits) == ["Fit 1", "Fit 2"]
+    assert User(user.visitor.query.removeprefix("page=estimate&")).fit().params.equals(second.params)
 
 
 def test_every_view_export_and_destination(downloads):

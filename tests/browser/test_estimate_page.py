@@ -97,8 +97,8 @@ def test_from_files_to_a_project_that_reopens_in_another_browser(visit, browser,
 
     press(page, "2 Specify")
     page.get_by_role("textbox", name="Search the effects").fill("same value")
-    expect(page.get_by_role("button", name="About recip", exact=True)).to_be_hidden()
-    press(page, "sameX(sex)")
+    expect(page.locator('[data-name="About recip"]')).to_be_hidden()
+    page.get_by_role("button", name="Add sameX(sex)").click()
     expect(page.get_by_role("textbox", name="Formulas")).to_have_value(
         "friends ~ density + recip + sameX(sex)"
     )

@@ -91,7 +91,7 @@ def test_select_replace_and_describe():
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: sc.Network([TIES, TIES * 9]), r"Wave 2, row 1, column 2 holds 9.*missing=\(9,\)"),
+        (lambda: sc.Network([TIES, TIES * 9]), r"(?s)Wave 2, row 1, column 2 holds 9.*missing=\(9,\)"),
         (lambda: sc.Network([sparse.csr_array(TIES / 2)]), "holds 0.5"),
         (lambda: sc.Network([TIES, TIES[:3, :3]]), "wave 1 is 4 x 4, wave 2 is 3 x 3"),
         (lambda: sc.Network([TIES[:3]]), r"square.*\(3, 4\)"),

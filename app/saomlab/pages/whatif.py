@@ -4,7 +4,8 @@ import panel as pn
 
 import saomcore as sc
 from saomlab.explorers import whatif
-from saomlab.explorers.whatif.base import YOURS, WhatIfExplorer
+from saomlab.explorers.whatif.base import WhatIfExplorer
+from saomlab.explorers.whatif.origin import YOURS
 from saomlab.jobs import when_compiled
 from saomlab.text import Message
 from saomlab.visitor import Visitor

@@ -54,11 +54,20 @@ def effect_lines(grid: pd.DataFrame, y_label: str) -> plotting.figure:
     )
     plot.xaxis.ticker = FixedTicker(ticks=x.round(2).tolist())
     plot.hspan(0, color=theme.NEUTRAL, alpha=0.5)
-    for (value, line), colour in zip(grid.iterrows(), _ramp(len(grid)), strict=True):
+    ends = _apart(grid.iloc[:, -1].to_numpy(float), 0.065 * np.ptp(np.r_[grid.to_numpy().ravel(), 0]))
+    for (value, line), colour, end in zip(grid.iterrows(), _ramp(len(grid)), ends, strict=True):
         plot.line(x, line.to_numpy(), color=colour, line_width=2.5)
         plot.scatter(x, line.to_numpy(), color=colour, size=7)
-        plot.text([x[-1]], [line.iloc[-1]], text=[f"{value:.3g}"], x_offset=9, **_TEXT)
+        plot.text([x[-1]], [end], text=[f"{value:.3g}"], x_offset=9, **_TEXT)
     return plot
+
+
+def _apart(heights: np.ndarray, gap: float) -> np.ndarray:
+    """The heights in their order, at least `gap` from each other, so that labels do not overlap."""
+    order, steps = np.argsort(heights), gap * np.arange(len(heights))
+    moved = np.empty_like(heights)
+    moved[order] = np.maximum.accumulate(heights[order] - steps) + steps
+    return moved - (moved - heights).mean()
 
 
 def _ramp(count: int) -> list[str]:

@@ -24,7 +24,9 @@ def write(desk: Desk) -> dict[str, str]:
             "fixed": json.dumps(specification.fixed) if specification.fixed else "",
         }
     )
-    parts = {"data": desk.chosen, **model, "seed": str(desk.seed)}
+    fit = desk.fits.get(desk.fit_of(desk.data, specification, desk.seed) or "")
+    start = dict(fit.start_params if fit else desk.study.start)
+    parts = {"data": desk.chosen, **model, "seed": str(desk.seed), "start": json.dumps(start) * bool(start)}
     return {name: text for name, text in parts.items() if text}
 
 
@@ -71,14 +73,22 @@ def _max_outdegree(desk: Desk, text: str) -> Desk:
 
 
 def _fixed(desk: Desk, text: str) -> Desk:
+    return desk.specifying(replace(desk.specification, fixed=_values(desk, text)))
+
+
+def _start(desk: Desk, text: str) -> Desk:
+    return desk.starting_at(_values(desk, text))
+
+
+def _values(desk: Desk, text: str) -> dict[str, float]:
     try:
-        fixed = json.loads(text, parse_int=float)
+        values = json.loads(text, parse_int=float)
     except (ValueError, RecursionError):
-        fixed = None
-    labels = {parameter.label for parameter in desk.specification.parameters(desk.data)}
-    if not isinstance(fixed, dict) or not set(fixed) <= labels:
+        values = None
+    known = {parameter.label: parameter for parameter in desk.specification.parameters(desk.data)}
+    if not isinstance(values, dict) or not set(values) <= set(known):
         raise ValueError("It must give values to parameters that the model has.")
-    return desk.specifying(replace(desk.specification, fixed=fixed))
+    return {label: known[label].checked(value) for label, value in values.items()}
 
 
 def _seed(desk: Desk, text: str) -> Desk:
@@ -93,4 +103,5 @@ _READERS = {
     "max_outdegree": _max_outdegree,
     "fixed": _fixed,
     "seed": _seed,
+    "start": _start,
 }

@@ -85,12 +85,15 @@ def time(sheet: Sheet) -> None:
     lead = (
         "Some weights differ between periods." if differs else "No sign that weights differ between periods."
     )
-    sheet.write(notice(_joint(test), "warning" if differs else "success", lead=lead))
+    sheet.write(
+        notice(_joint(test), "warning" if differs else "success", lead=lead),
+        remark("A small p marks a weight that may differ. “Let it differ” estimates it for each period."),
+    )
     sheet.record("Time test", test.table)
     _with_buttons(
         sheet,
         "Time test",
-        test.table.rename_axis("effect"),
+        sheet.fit.table()[["description"]].join(test.table, how="right").rename_axis("effect"),
         "Let it differ",
         partial(sc.with_period_dummies, sheet.fit),
     )
@@ -104,7 +107,8 @@ def tests(sheet: Sheet) -> None:
     typed = sheet.typed("Hypotheses", f"such as {free[-1]} = 0" if free else "")
     sheet.write(
         remark(
-            "Name a weight to test that it is 0, or write an equation. Semicolons join several in one test."
+            "For a Wald test, name a weight to test that it is 0, or write an equation, and press Enter. "
+            "Semicolons join several in one test."
         )
     )
     if typed:

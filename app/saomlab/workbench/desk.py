@@ -69,7 +69,15 @@ class Desk:
 
     @property
     def presets(self) -> dict[str, Preset]:
-        return presets_for(self.data, self.chosen)
+        presets = presets_for(self.data, self.chosen)
+        if self.chosen in sc.EXAMPLES:
+            return presets
+        # A questionnaire's limit belongs to the data, whichever model is chosen.
+        limit = self.specification.max_outdegree
+        return {
+            name: replace(one, specification=replace(one.specification, max_outdegree=limit))
+            for name, one in presets.items()
+        }
 
     @property
     def preset(self) -> str | None:

@@ -65,8 +65,11 @@ class Estimating(Step):
         earlier = desk.fits.get(desk.starting_fit() or "")
         # The same model again starts as it did before, so that a seed gives the same result.
         start = dict(again.start_params) if again and desk.warm_start else {}
-        if earlier and not again:
-            start = earlier.params.drop(list(earlier.fixed)).to_dict()
+        if desk.study.start and not again:
+            start = dict(desk.study.start)
+        elif earlier and not again:
+            labels = {parameter.label for parameter in specification.parameters(data)} - set(earlier.fixed)
+            start = {label: value for label, value in earlier.params.to_dict().items() if label in labels}
 
         def work(progress: Callable[..., None], cancel: threading.Event) -> sc.Fit:
             history: list[sc.Progress] = []
@@ -145,7 +148,6 @@ class Estimating(Step):
 
             return stack(
                 tables.verdict(fit),
-                tables.fit_table(fit),
                 row(
                     form.button("Read and check this fit", read) * fit.converged,
                     form.button("Change the model", lambda: self.bench.go("specify")),
@@ -153,6 +155,7 @@ class Estimating(Step):
                         f"Kept as “{name}”." + " It started from an earlier fit." * bool(fit.start_params)
                     ),
                 ),
+                tables.fit_table(fit),
             )
         desk, start = self.desk, self.desk.starting_fit()
         parameters = desk.specification.parameters(desk.data)

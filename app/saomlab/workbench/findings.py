@@ -20,6 +20,7 @@ def weights(sheet: Sheet) -> None:
         table = fit.table().join(fit.conf_int()).loc[tables.weights(fit.model.parameters)]
         table = table[~table["fixed"]]
         truth = [("dot", theme.EXACT, "true value (diamond)")] * ("true value" in table)
+        sheet.write(figures.key(*estimates.FOREST_KEY, *truth))
         sheet.plots(
             *(
                 (
@@ -30,7 +31,6 @@ def weights(sheet: Sheet) -> None:
                 for variable, own in table.groupby("variable", sort=False)
             )
         )
-        sheet.write(figures.key(*estimates.FOREST_KEY, *truth))
     sheet.write(tables.fit_table(fit, any_truth=True, traced=False))
 
 
@@ -43,8 +43,10 @@ def words(sheet: Sheet) -> None:
             rows.append(tables.section(fit.model.data, variable, 3))
         picture = diagram(parameter.term.factors[0].effect, height="2.4em") if parameter.term else ""
         sentence = escape(str(sentences.loc[parameter.label, "sentence"]))
-        rows.append(f"<tr><td>{picture}</td><th>{tables.named(parameter)}</th><td>{sentence}</td></tr>")
-    sheet.record("In words", sentences[["sentence"]])
+        rows.append(
+            f'<tr><td>{picture}</td><th width="30%">{tables.named(parameter)}</th><td>{sentence}</td></tr>'
+        )
+    sheet.tables["In words"] = sentences[["sentence"]]  # The report has these already.
     sheet.write(
         remark(
             "These describe the change that was observed, given the other effects. They do not show causes."
@@ -68,17 +70,23 @@ def joint_effects(sheet: Sheet) -> None:
     if not found:
         sheet.write(notice("This model has no effect of an attribute on ties, and no behaviour."))
         return
-    table, worth = found[sheet.pick("Table", found)]
+    table, worth = found[chosen := sheet.pick("Table", found)]
     grid = table.estimate
     guide = {
-        "Worth of a tie": "Along a line, higher is likelier: differences are log odds ratios.",
+        "Worth of a tie": "Ego chooses and the alter is chosen. Along a line, higher is likelier: "
+        "differences are log odds ratios.",
         "Worth of a value": "An actor tends towards the highest point of their line.",
         "Drift": "An actor tends towards the value at which their line crosses zero.",
     }[worth]
     caption = (
         f"<b>{escape(table.title)}.</b> A line for each value of {escape(str(grid.index.name))}. {guide}"
     )
-    sheet.plots((caption, estimates.effect_lines(grid, worth), 290))
+    across = (
+        f"The alter's {chosen.removeprefix('Selection on ')}"
+        if worth == "Worth of a tie"
+        else grid.columns.name
+    )
+    sheet.plots((caption, estimates.effect_lines(grid.rename_axis(columns=across), worth), 290))
     sheet.record(table.title, table.cells)
     shown = grid.map(tables.figure_text) + " (" + table.standard_error.map(tables.figure_text) + ")"
     shown = shown.rename(index="{:.3g}".format, columns=lambda value: f"{grid.columns.name} {value:.3g}")

@@ -1,6 +1,8 @@
 """A block of HTML with controls in it, drawn afresh from the state after every change."""
 
+import re
 from collections.abc import Callable, Mapping
+from html import unescape
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -44,6 +46,10 @@ class Form(Component):
         """The fields that hold something which was refused, with the reason."""
         return {name: fault.words for name, fault in self._faults.items() if fault.replaces is not None}
 
+    def require_correct(self) -> None:
+        for name in self.mistyped:
+            raise ValueError(f"First correct “{name}” below.")
+
     def refresh(self) -> None:
         self._actions, self._values = {}, {}
         self.html = self._draw(self)
@@ -77,7 +83,14 @@ class Form(Component):
     ) -> str:
         """`look` is "plain", "primary", "link", "chip" or "item". `html` shows in place of the name."""
         state = "" if pressed is None else f' aria-pressed="{str(pressed).lower()}"'
-        attributes = self._register(name, lambda _: action()) + state + " disabled" * disabled
+        # What shows must be part of what is spoken, or a voice command would not find the button.
+        words = unescape(re.sub("<[^>]*>", "", html or ""))
+        labelled = words in name or not any(map(str.isalnum, words))
+        if not labelled:
+            html = f'{html} <span class="spoken">{escape(name)}</span>'
+        attributes = (
+            self._register(name, lambda _: action(), labelled=labelled) + state + " disabled" * disabled
+        )
         return f'<button class="{look}" {attributes}>{html or escape(name)}</button>{self._fault(name)}'
 
     def choice(
@@ -88,8 +101,11 @@ class Form(Component):
         action: Callable[[str], object],
         *,
         label: str | None = None,
+        wanted: bool = False,
     ) -> str:
+        """A `wanted` choice stands out, as one that has yet to be made."""
         attributes = self._register(name, lambda chosen: chosen in options and action(chosen))
+        attributes += ' aria-invalid="true"' * wanted
         items = "".join(
             f'<option value="{escape(key)}"{" selected" * (key == value)}>{escape(words)}</option>'
             for key, words in options.items()
@@ -135,10 +151,10 @@ class Form(Component):
             del self._faults[name]
         return escape(self._faults[name].typed if name in self._faults else value)
 
-    def _register(self, name: str, action: Callable[[str], object]) -> str:
+    def _register(self, name: str, action: Callable[[str], object], *, labelled: bool = True) -> str:
         self._actions[name] = action
         invalid = ' aria-invalid="true"' * (name in self.mistyped)
-        return f'data-name="{escape(name)}" aria-label="{escape(name)}"{invalid}'
+        return f'data-name="{escape(name)}"' + f' aria-label="{escape(name)}"' * labelled + invalid
 
     def _labelled(self, name: str, label: str | None, control: str) -> str:
         words = escape(name if label is None else label)
@@ -170,7 +186,7 @@ def stack(*parts: str, look: str = "") -> str:
 
 
 def heading(words: str) -> str:
-    return f"<h3>{escape(words)}</h3>"
+    return f'<h2 class="minor">{escape(words)}</h2>'
 
 
 def remark(words: str) -> str:

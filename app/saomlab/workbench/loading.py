@@ -15,7 +15,7 @@ from saomlab.workbench.keeping import KEPT_HOURS
 from saomlab.workbench.looking import Looking
 from saomlab.workbench.preparing import Preparing
 from saomlab.workbench.projects import open_projects
-from saomlab.workbench.step import Step, Switch, beside, filling
+from saomlab.workbench.step import Step, Switch, filling, stacking
 from saomlab.workbench.transfer import MEGABYTE, Drop
 from saomlab.workbench.upload import Files, Upload, is_project
 
@@ -52,7 +52,7 @@ class Loading(Step):
         side = filling(
             self.form(self.data_choice), drop, self.job, self.form(self._sources), self._fetching, width=290
         )
-        self.layout = filling(beside(side, self.views.layout))
+        self.layout = filling(stacking(side, self.views.layout))
 
     def refresh(self) -> None:
         super().refresh()

@@ -16,6 +16,8 @@ from saomlab.workbench.step import Step, filling
 
 _TONES = {"good": "success", "caution": "warning", "risky": "warning", "unsuitable": "error"}
 _WAVES_AT_ONCE = 3
+_MOST_FINDINGS = 4
+_MOST_NOTES = 5
 
 
 class _Described(NamedTuple):
@@ -85,13 +87,20 @@ class Looking(Step):
         verdict = self._described.suitability
         doubts = [finding.text for finding in verdict.findings if finding.level != "good"]
         reasons = [finding.text for finding in verdict.findings if finding.level == "good"]
+        shown = reasons[: max(_MOST_FINDINGS - len(doubts), 0)]
+        more, notes = reasons[len(shown) :], list(data.notes)
+        assumed = stack(
+            "<b>What was assumed in reading these data</b>",
+            _listed(notes[:_MOST_NOTES]),
+            fold("More notes", _listed(notes[_MOST_NOTES:])) * (len(notes) > _MOST_NOTES),
+            look="card snug",
+        )
         return stack(
             title,
             notice("", _TONES[verdict.level], lead=verdict.headline),
-            _listed([*doubts, *data.notes] or reasons[:4]),
-            fold("What is in order", _listed(reasons))
-            if reasons and (doubts or data.notes or reasons[4:])
-            else "",
+            _listed([*doubts, *shown]),
+            fold("What else is in order", _listed(more)) * bool(more),
+            assumed * bool(notes),
         )
 
     def _controls(self, form: Form) -> str:
@@ -112,7 +121,7 @@ class Looking(Step):
                 "Mark the ties that came and went", picture["changes"], lambda on: self._draw(changes=on)
             ),
             '<span class="push"></span>',
-            form.button("Specify a model", lambda: self.bench.go("specify")),
+            form.button("Specify a model", lambda: self.bench.go("specify"), look="primary"),
         )
 
     def _descriptives(self, form: Form) -> str:

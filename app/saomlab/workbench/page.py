@@ -82,7 +82,7 @@ class Workbench(pn.viewable.Viewer):
         desk = self.bench.desk
         if self._key is not None:
             LOCKER.put(self._key, desk)
-        self._visitor.shared["fits"] = desk.fits
+        self._visitor.shared["fit"] = desk.fit
         self._visitor.write_address(SLUG, address.write(desk))
         self._show()
 

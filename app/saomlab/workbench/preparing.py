@@ -12,8 +12,8 @@ import saomcore as sc
 from saomlab.jobs import Job
 from saomlab.text import escape
 from saomlab.workbench import tables
+from saomlab.workbench.cards import ROLES
 from saomlab.workbench.desk import Bench
-from saomlab.workbench.files import ROLES
 from saomlab.workbench.form import Form, decimal_number, heading, remark, row, stack, whole_number
 from saomlab.workbench.step import Step, filling
 

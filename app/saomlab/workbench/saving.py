@@ -103,7 +103,8 @@ class Saving(Step):
                 form.button("HTML report", partial(self._send, "tables", "report.html", report)),
             ),
             remark(
-                "The report is one file. It includes the tables and checks that you have opened under Read."
+                "The report is one file, with the tables and checks that you have opened under Read. "
+                "For Word, copy the table from the report."
             ),
             look="card",
         )

@@ -91,7 +91,7 @@ class Sheet:
         self.write(heading(title), remark(note), tables.frame_table(frame, title))
 
     def plots(self, *plots: tuple[str, Any, int]) -> None:
-        """Each with its caption as HTML, and its height; two to a row."""
+        """Each with its caption as HTML, and its height; as many to a row as have room."""
         cards = [
             pn.Column(
                 Text(caption),
@@ -101,6 +101,9 @@ class Sheet:
             )
             for caption, plot, height in plots
         ]
-        for at in range(0, len(cards), 2):
-            pair = cards[at : at + 2] + [pn.Spacer(sizing_mode="stretch_width")] * (0 < at == len(cards) - 1)
-            self.parts.append(pn.Row(*pair, sizing_mode="stretch_width", styles={"gap": "20px"}))
+        grid = {
+            "display": "grid",
+            "grid-template-columns": "repeat(auto-fit, minmax(400px, 1fr))",
+            "gap": "0 20px",
+        }
+        self.parts.append(pn.Column(*cards, sizing_mode="stretch_width", styles=grid))

@@ -10,6 +10,7 @@ import saomcore as sc
 
 MAX_SEED = 2**32 - 1
 _SMALL_CHANGE = 3
+_MOST_BEHAVIOURS = 4
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,11 @@ class Specification:
         return replace(kept, conditional=self.conditional and kept.can_condition(data))
 
     def can_condition(self, data: sc.Data) -> bool:
-        """Conditioning rescales time, which a continuous behaviour or a fixed rate does not allow."""
+        """Conditioning rescales time, which a continuous behaviour, a fixed rate or presence rules out."""
         basic = [parameter for parameter in self.parameters(data) if parameter.term is None]
-        return all(parameter.kind == "rate" and parameter.label not in self.fixed for parameter in basic)
+        return data.presence is None and all(
+            one.kind == "rate" and one.label not in self.fixed for one in basic
+        )
 
     def terms(self, data: sc.Data) -> dict[str, list[str]]:
         """The text of each term, by variable."""
@@ -104,7 +107,9 @@ def presets_for(data: sc.Data, key: str) -> dict[str, Preset]:
         name: Preset(
             preset.title,
             preset.description,
-            Specification(preset.formulas, {}, preset.conditional, preset.max_outdegree),
+            Specification(
+                preset.formulas, {}, preset.conditional and data.presence is None, preset.max_outdegree
+            ),
         )
         for name, preset in sc.MODEL_PRESETS.items()
     }
@@ -114,7 +119,29 @@ def presets_for(data: sc.Data, key: str) -> dict[str, Preset]:
         presets["basic"] = Preset(
             "Basic effects only", "A first model, to add effects to under Specify.", Specification.basic(data)
         )
+        presets |= _starting_models(data)
     return {name: preset for name, preset in presets.items() if preset.specification.suits(data)}
+
+
+def _starting_models(data: sc.Data) -> dict[str, Preset]:
+    """The models that a course would begin with on these data."""
+    presets = {}
+    for network in data.networks:
+        structure = Specification.basic(data).adding(data, network, "transTrip", "transRecTrip")
+        presets["structure"] = Preset(
+            "Network structure", "Reciprocity and closure: the usual basis for further effects.", structure
+        )
+        for name in [*data.ordinals, *data.continuous][:_MOST_BEHAVIOURS]:
+            selection = (f"{effect}({sc.quote(name)})" for effect in ("egoX", "altX", "simX"))
+            with suppress(ValueError):  # The behaviour does not vary.
+                presets[f"joint {name}"] = Preset(
+                    f"Selection and influence: {name}",
+                    f"Do actors choose others who are like them in {name}, and do they become like them?",
+                    structure.adding(data, network, *selection).adding(
+                        data, name, f"avAlt({sc.quote(network)})"
+                    ),
+                )
+    return presets
 
 
 @cache

@@ -19,6 +19,8 @@ class Specifying(Step):
         super().__init__(bench)
         self.picker = Picker(bench, on_variable=super().refresh)
         self._first = ""
+        self._measured: sc.Data | None = None
+        self._largest: set[int] = set()
         self.head, self.model = self.form(self._head), self.form(self._model)
         self.layout = filling(beside(self.picker.layout, filling(self.head, filling(self.model))))
 
@@ -28,8 +30,7 @@ class Specifying(Step):
 
     def _head(self, form: Form) -> str:
         def estimate() -> None:
-            if mistyped := self.model.mistyped:
-                raise ValueError(f"First correct “{next(iter(mistyped))}” below.")
+            self.model.require_correct()
             self.bench.start_estimating()
 
         return row(
@@ -41,9 +42,25 @@ class Specifying(Step):
     def _model(self, form: Form) -> str:
         return stack(
             form.area("Formulas", "\n".join(self.desk.specification.formulas), self._retype),
+            self._ceiling(form),
             self._combinations(form),
             self._options(form),
             self._terms(form),
+        )
+
+    def _ceiling(self, form: Form) -> str:
+        """A questionnaire with five lines for friends shows as the same largest outdegree at every wave."""
+        desk = self.desk
+        if desk.chosen in sc.EXAMPLES or desk.specification.max_outdegree:
+            return ""
+        if self._measured is not desk.data:
+            waves = (wave for network in desk.data.networks.values() for wave in network.codes)
+            self._measured, self._largest = desk.data, {int((wave == 1).sum(axis=1).max()) for wave in waves}
+        if len(self._largest) != 1 or not (most := max(self._largest)):
+            return ""
+        return row(
+            remark(f"Nobody names more than {most}. Was that the questionnaire's limit?"),
+            form.button(f"Allow at most {most}", lambda: self.bench.specify(max_outdegree=most), look="link"),
         )
 
     def _retype(self, text: str) -> None:
@@ -169,7 +186,9 @@ class Specifying(Step):
                 lambda on: bench.specify(conditional=on),
             )
             if specification.can_condition(desk.data)
-            else remark("With a continuous behaviour or a fixed rate, estimation is unconditional."),
+            else remark(
+                "A continuous behaviour, a fixed rate or presence times make estimation unconditional."
+            ),
             form.checkbox(
                 "After a small change, start from the last fit",
                 desk.warm_start,

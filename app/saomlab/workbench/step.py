@@ -7,6 +7,9 @@ import panel as pn
 
 from saomlab.workbench.desk import Bench, Desk
 from saomlab.workbench.form import Form
+from saomlab.workbench.upload import Upload
+
+_NARROW = "@media (max-width: 960px) {{ :host {{ {} }} }}"
 
 
 class Step:
@@ -21,6 +24,13 @@ class Step:
     @property
     def desk(self) -> Desk:
         return self.bench.desk
+
+    @property
+    def upload(self) -> Upload:
+        return self.desk.upload
+
+    def put_upload(self, upload: Upload) -> None:
+        self.bench.change(upload=upload)
 
     def form(self, draw: Any, **params: Any) -> Form:
         self.forms.append(Form(draw, **params))
@@ -63,6 +73,19 @@ def filling(*parts: Any, **params: Any) -> pn.Column:
 
 def beside(*columns: Any) -> pn.Row:
     return pn.Row(*columns, sizing_mode="stretch_both", margin=0, styles={"min-height": "0", "gap": "20px"})
+
+
+def stacking(*columns: Any) -> pn.Row:
+    """Columns that stand one above the other on an upright tablet."""
+    for column in columns:
+        column.stylesheets = [_NARROW.format("width: 100% !important; max-width: none !important;")]
+    columns[0].stylesheets = [
+        *columns[0].stylesheets,
+        _NARROW.format("flex: none !important; height: auto !important;"),
+    ]
+    row = beside(*columns)
+    row.stylesheets = [_NARROW.format("flex-direction: column !important; gap: 8px !important;")]
+    return row
 
 
 class Switch:

@@ -26,10 +26,11 @@ def html_table(
 ) -> str:
     """`rows` are trusted `<tr>` elements, and the first `words` columns are not numbers."""
     head = "".join(
-        f'<th class="{"number" * (at >= words)}">{escape(column)}</th>' for at, column in enumerate(columns)
+        f'<th class="{"number" * (at >= words)}">{escape(column)}</th>' if column else "<td></td>"
+        for at, column in enumerate(columns)
     )
     return (
-        f'<div class="scroll"><table class="tight {look}" aria-label="{escape(name)}">'
+        f'<div class="scroll" tabindex="0"><table class="tight {look}" aria-label="{escape(name)}">'
         f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table></div>"
     )
 
@@ -50,7 +51,7 @@ def frame_table(frame: pd.DataFrame, name: str, *, undefined: str = "", last: Se
         texts = (
             sc.format_p(value)
             if column in ("p", "adjusted p") and isinstance(value, float)
-            else figure_text(value, undefined)
+            else figure_text(round(value, 3) if column == "statistic" else value, undefined)
             for column, value in zip(frame.columns[leading:], values[leading:], strict=True)
         )
         rows.append(f"<tr>{keys}{cells(texts)}{end}</tr>")

@@ -1,5 +1,6 @@
 """Files on their way to becoming a study, with the visitor's choices about them."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
@@ -34,6 +35,7 @@ class Upload:
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     classics: tuple[str, ...] = ()
     presence_option: int = 1
+    without_row: str | None = None
     title: str = "My data"
 
     def reading(self, files: Files = (), options: Mapping[str, Mapping[str, Any]] | None = None) -> Self:
@@ -59,9 +61,8 @@ class Upload:
             else:
                 parts = [entry.table]
             entries += [entry._replace(table=part) for part in parts]
-        return replace(
-            self, entries=tuple(entries), title=earlier.title, presence_option=earlier.presence_option
-        )
+        choices = {name: getattr(earlier, name) for name in ("title", "presence_option", "without_row")}
+        return replace(self, entries=tuple(entries), **choices)
 
     @property
     def groups(self) -> list[list[int]]:
@@ -75,6 +76,9 @@ class Upload:
             groups.values(), key=lambda at: (not tables[at[0]].problem, "network" not in tables[at[0]].roles)
         )
 
+    def first(self, places: list[int]) -> sc.Table:
+        return self.entries[places[0]].table
+
     def choosing(self, places: Iterable[int], **choices: Any) -> Self:
         entries = list(self.entries)
         for at in places:
@@ -85,37 +89,43 @@ class Upload:
         parts = (self.entries[at]._replace(table=part) for part in self.entries[at].table.split())
         return replace(self, entries=(*self.entries[:at], *parts, *self.entries[at + 1 :]))
 
-    def found(self, places: Iterable[int]) -> dict[Code, int]:
-        counts: dict[Code, int] = {}
-        for at in places:
-            for code, count in self.entries[at].found.items():
-                counts[code] = counts.get(code, 0) + count
+    def found(self, places: list[int]) -> dict[Code, int]:
+        """How often each code occurs that needs a meaning: a network's, or an attribute's doubtful ones."""
+        counts: Counter[Code] = Counter()
+        for entry in (self.entries[at] for at in places):
+            if entry.table.role == "network":
+                counts.update({code: count for code, count in entry.found.items() if code != "NA"})
+            elif entry.table.role not in ("ignore", "presence"):
+                counts.update(entry.table.doubtful_codes)
         return dict(sorted(counts.items(), key=lambda item: (isinstance(item[0], str), item[0])))
 
     def meanings(self, places: list[int]) -> dict[Code, str]:
-        """For each code in a network's tables one of `sc.CODE_KINDS`, or "" if it is not yet declared."""
-        declared = {
-            code: kind
-            for at in places
-            for kind, codes in self.entries[at].table.codes.items()
-            for code in codes
-        }
-        known = _USUAL_CODES | declared
-        return {code: known.get(code, "") for code in self.found(places) if code != "NA"}
+        """For each of those codes the kind that it was declared as, or "" if it was not."""
+        known = (_USUAL_CODES if self.first(places).role == "network" else {}) | self._declared(places)
+        return {code: known.get(code, "") for code in self.found(places)}
 
-    def declaring(self, places: list[int], code: Code, kind: str) -> Self:
-        meanings = self.meanings(places) | {code: kind}
-        codes = {each: [code for code in meanings if meanings[code] == each] for each in sc.CODE_KINDS}
-        return self.choosing(places, **codes)
+    def declaring(self, places: list[int], meanings: Mapping[Code, str]) -> Self:
+        every = self._declared(places) | self.meanings(places) | dict(meanings)
+        kinds = sc.CODE_KINDS if self.first(places).role == "network" else ("missing", "valid")
+        return self.choosing(
+            places, **{kind: [code for code in every if every[code] == kind] for kind in kinds}
+        )
+
+    def undeclared(self) -> list[tuple[list[int], list[Code]]]:
+        """The places of each variable that has codes without a meaning, and those codes."""
+        found = [(at, [code for code, kind in self.meanings(at).items() if not kind]) for at in self.groups]
+        return [(places, codes) for places, codes in found if codes]
 
     def build(self) -> sc.Data:
         upload = self
         for places in self.groups:
-            table = self.entries[places[0]].table
-            if table.role == "network" and table.layout != "nominations":
-                meanings = self.meanings(places)
+            if self.meanings(places):
                 # A wave that was added later takes the codes of the others.
-                for code in list(meanings)[:1]:
-                    upload = upload.declaring(places, code, meanings[code])
+                upload = upload.declaring(places, {})
         tables = [entry.table for entry in upload.entries]
-        return sc.build_data(tables, presence_option=self.presence_option).described(title=self.title)
+        data = sc.build_data(tables, without_row=self.without_row, presence_option=self.presence_option)
+        return data.described(title=self.title)
+
+    def _declared(self, places: list[int]) -> dict[Code, str]:
+        kinds = (item for at in places for item in self.entries[at].table.codes.items())
+        return {code: kind for kind, codes in kinds for code in codes}

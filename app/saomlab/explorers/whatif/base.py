@@ -1,69 +1,35 @@
-"""What the what-if views share: where they start from, running in the background, and downloads."""
+"""What the what-if views share: running in the background, the status line, and downloads."""
 
 import io
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from copy import deepcopy
-from functools import lru_cache
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
-import pandas as pd
 import panel as pn
 import panel_material_ui as mui
-import param
 
 import saomcore as sc
 from saomlab.explorers import tabs
-from saomlab.explorers.base import Explorer, Preset
 from saomlab.explorers.whatif import controls as widgets
+from saomlab.explorers.whatif.origin import YOURS, Origin
 from saomlab.explorers.whatif.parts import FILL, small
 from saomlab.explorers.whatif.request import Request
 from saomlab.jobs import Job
 from saomlab.text import Text, escape
 from saomlab.widgets import button
 
-YOURS = "yours"
 CAVEAT = "These are consequences of the model, not causal proof."
 
 
-@lru_cache(maxsize=16)
-def _example(name: str, formulas: tuple[str, ...]) -> sc.SAOM:
-    return _example(name, ()).replace(formulas) if formulas else sc.example_model(name)
+class WhatIfExplorer(Origin):
+    """A view of one call to `saomcore`. A subclass writes `request`, `figures`, `draw` and `read`."""
 
-
-class WhatIfExplorer(Explorer):
-    """A view of one call to `saomcore`. A subclass writes `request`, `figures`, `draw` and `read`.
-
-    A weight is named by its label ("friendship: recip") or, where that is clear, its term ("recip"), and a
-    rate without its period ("friendship: rate"). Those names are also controls: `controls=["recip"]`.
-    """
-
-    data = param.Selector(objects=[*sc.EXAMPLES, YOURS])
-    formulas = param.List([], item_type=str, doc="For bundled data: a smaller model than the true one.")
-    weights = param.Dict({}, doc="The values that differ from the true ones or the estimates.")
-    seed = param.Integer(1, bounds=(0, 2**31))
-    received = param.Parameter(None, doc="A fit of the visitor's own. The view then has presets about it.")
-    on_data = param.Callable(
-        None, doc="Asked for the view that starts from a fit, or from bundled data again."
-    )
-
-    private: ClassVar[Sequence[str]] = ("received", "on_data")
-    questions: ClassVar[Callable[[sc.Fit], Iterable[Preset]]]
     starts_by_itself: ClassVar[bool] = True
     run_label: ClassVar[str] = "Run"
-    kinds: ClassVar[Sequence[str]] = ("weight", "rate", "scale", "wiener")  # Of the parameters on offer.
 
-    def __init__(self, *, controls: Sequence[str] | None = None, **settings: Any) -> None:
-        if isinstance(settings.get("formulas"), str):
-            settings["formulas"] = [settings["formulas"]]
-        if (fit := settings.get("received")) is not None:
-            self.presets = {preset.title: preset for preset in type(self).questions(fit)}  # type: ignore[misc]
-        self._data = {} if fit is None else {"data": YOURS}
-        super().__init__(**settings)
-        for name in set(controls or ()) - {"preset", *self.main_controls, *self.more_controls}:
-            if name not in self.setting_names():
-                self.label_of(name)
-        self.controls = controls
+    _asked: Request | None = None
+    _answered: Request | None = None
+    _result: Any = None
 
     def request(self) -> Request:
         raise NotImplementedError
@@ -79,111 +45,9 @@ class WhatIfExplorer(Explorer):
         """The outputs."""
         raise NotImplementedError
 
-    # Where it starts from
-
-    def source(self) -> sc.Fit | sc.SAOM:
-        if self.data != YOURS:
-            return _example(self.data, tuple(self.formulas))
-        if self.received is None:
-            raise ValueError("No fit has been sent to this page, and a link never holds your data.")
-        return self.received
-
-    @property
-    def model(self) -> sc.SAOM:
-        source = self.source()
-        return source.model if isinstance(source, sc.Fit) else source
-
-    def baseline(self) -> dict[str, float]:
-        """The estimates, or the true values, with 0 for an effect that the true model lacks."""
-        source = self.source()
-        if isinstance(source, sc.Fit):
-            return source.params.to_dict()
-        return source.data.true_params.reindex(source.labels, fill_value=0.0).to_dict()  # type: ignore[union-attr]
-
-    def origin(self, *, changed: bool = False) -> tuple[sc.Fit | sc.SAOM, dict[str, Any]]:
-        """A request's source and its `params`; if `changed`, with the weights in them, for all periods."""
-        params, changes = self.baseline(), self.changes() if changed else {}
-        by_name = {_name(label, self.choices()): value for label, value in changes.items()}
-        for one in self.model.parameters:
-            name = f"{one.variable}: {one.kind}" if one.period else one.label
-            params[one.label] = by_name.get(name, params[one.label])
-        as_it_is = params == self.baseline() and not (self.formulas and self.data != YOURS)
-        return (self.source(), {}) if as_it_is else (self.model, {"params": params})
-
-    def choices(self) -> pd.DataFrame:
-        """The parameters that this view can change."""
-        key = (self.source(), getattr(self, "wave", 1))
-        if getattr(self, "_choices_for", None) != key:
-            table = sc.adjustable(self.model, params=self.baseline(), wave=key[1])
-            self._choices, self._choices_for = table[table["kind"].isin(self.kinds)], key
-        return self._choices
-
-    def label_or_default(self, name: str) -> str:
-        """No name stands for the last parameter of the first formula."""
-        variables = self.choices()["variable"]
-        return (
-            self.label_of(name)
-            if name
-            else variables.index[variables == self.model.equations[0].variable][-1]
-        )
-
-    def label_of(self, name: str) -> str:
-        choices = self.choices()
-        for label, variable in choices["variable"].items():
-            if {label, _name(label, choices)} & {name, f"{variable}: {name}"}:
-                return label
-        raise ValueError(
-            f"There is no weight or control called {name!r}. The weights: {', '.join(choices.index)}."
-        )
-
-    def title_of(self, label: str) -> str:
-        row = self.choices().loc[label]
-        words = {"rate": "rate", "scale": "time scale", "diffusion": "diffusion"}.get(row["kind"])
-        return f"{row['variable']}: {words or row['description']}"
-
-    def titles(self) -> dict[str, str]:
-        """The labels by their words, or by themselves where two have the same words."""
-        titles = pd.Series({label: self.title_of(label) for label in self.choices().index})
-        return dict(zip(titles.mask(titles.duplicated(keep=False), titles.index), titles.index, strict=True))
-
-    def changes(self) -> dict[str, float]:
-        return {self.label_of(name): value for name, value in self.weights.items()}
-
-    def set_weight(self, name: str, value: float) -> None:
-        label = self.label_of(name)
-        key = next((one for one in self.weights if self.label_of(one) == label), _name(label, self.choices()))
-        self.weights = {**self.weights, key: value}
-
-    def toggle_weight(self, label: str) -> None:
-        if label in self.changes():
-            self.weights = {name: v for name, v in self.weights.items() if self.label_of(name) != label}
-        elif label:
-            self.set_weight(label, float(self.choices().at[label, "value"]))
-
     def check(self) -> None:
-        for label, value in self.changes().items():
-            lowest = -1000 if self.choices().at[label, "kind"] == "weight" else 0
-            if isinstance(value, bool) or not isinstance(value, int | float) or not lowest <= value <= 1000:
-                raise ValueError(f"{label!r} must be a number from {lowest} to 1000.")
+        super().check()
         self.request()
-
-    def use_data(self, name: str) -> None:
-        """Start afresh from other data. Between the bundled ones, the settings stay if they still apply."""
-        if YOURS in (name, self.data):
-            if self.on_data is not None and name != self.data:
-                self.on_data(name)
-        elif not self._fault({"data": name}):
-            self.data = name
-        else:
-            self.param.update(**self._preset_settings("") | {"data": name})
-
-    def _preset_settings(self, preset: str) -> dict[str, Any]:  # type: ignore[override]
-        chosen = deepcopy(dict(self.presets[preset].settings)) if preset else {}
-        return super()._preset_settings("") | self._data | chosen
-
-    def to_address(self) -> dict[str, str]:
-        # Labels and actors would tell of the user's data.
-        return {} if self.data == YOURS else super().to_address()
 
     def control(self, name: str) -> pn.viewable.Viewable:
         if name == "data":
@@ -200,12 +64,6 @@ class WhatIfExplorer(Explorer):
         if name in ("runs", "studies"):
             return tabs.pills_for(self, name)
         return super().control(name) if name in self.param else widgets.weight_slider(self, name)
-
-    # Running
-
-    _asked: Request | None = None
-    _answered: Request | None = None
-    _result: Any = None
 
     def is_done(self) -> bool:
         return self._result is not None and self._result.fraction == 1 and self._answered == self.request()
@@ -316,16 +174,11 @@ class WhatIfExplorer(Explorer):
         self._figures.styles = {**FILL["styles"], "opacity": "0.3" if stale else "1"}
         self._idle.visible, self._run.visible = not running, not done
         for download in self._downloads:
-            download.disabled = not done
+            # Not `disabled`: the widget misses a change of that which comes while it is first drawn.
+            download.visible = done
         words = f"{self._credit() if current else ''}{CAVEAT}"
         if stale:
             words = "The picture is from earlier settings."
         elif current and not done:
             words = f"Stopped at {self._result.fraction:.0%}. {words}"
         self._status.html = small(escape(words))
-
-
-def _name(label: str, choices: pd.DataFrame) -> str:
-    """A label, less the period of a rate."""
-    kind = choices.at[label, "kind"]
-    return f"{choices.at[label, 'variable']}: {kind}" if kind in ("rate", "scale") else label

@@ -1,21 +1,17 @@
 """Controls whose choices and ranges depend on the model, and so follow the explorer's other settings."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 import panel as pn
 import panel_material_ui as mui
 
+from saomlab.explorers.whatif.origin import Origin
 from saomlab.text import number
 from saomlab.widgets import Slider
-
-if TYPE_CHECKING:
-    from saomlab.explorers.whatif.base import WhatIfExplorer
 
 _FIELD = {"sizing_mode": "stretch_width", "margin": (7, 0, 3, 0)}
 # A list of several choices has no small size of its own.
@@ -27,7 +23,7 @@ _COMPACT = """
 """
 
 
-def watch(explorer: WhatIfExplorer, follow: Callable[[], object]) -> None:
+def watch(explorer: Origin, follow: Callable[[], object]) -> None:
     """Call `follow` now, and after each change of a setting."""
 
     def quietly(*_: object) -> None:
@@ -38,13 +34,13 @@ def watch(explorer: WhatIfExplorer, follow: Callable[[], object]) -> None:
     explorer.param.watch(quietly, [*explorer.setting_names(), *explorer.private])
 
 
-def only_if(explorer: WhatIfExplorer, widget: Any, shown: Callable[[], bool]) -> Any:
+def only_if(explorer: Origin, widget: Any, shown: Callable[[], bool]) -> Any:
     watch(explorer, lambda: widget.param.update(visible=shown()))
     return widget
 
 
 def following(
-    explorer: WhatIfExplorer,
+    explorer: Origin,
     widget: Any,
     state: Callable[[], Mapping[str, Any]],
     choose: Callable[[Any], object],
@@ -72,7 +68,7 @@ def following(
 
 
 def select(
-    explorer: WhatIfExplorer,
+    explorer: Origin,
     label: str,
     options: Callable[[], Mapping[str, Any]],
     value: Callable[[], Any],
@@ -87,7 +83,7 @@ def select(
 
 
 def several(
-    explorer: WhatIfExplorer,
+    explorer: Origin,
     name: str,
     label: str,
     options: Callable[[], Mapping[str, Any]],
@@ -123,7 +119,7 @@ def ranges() -> Callable[..., dict[str, float]]:
     return ends
 
 
-def weight_slider(explorer: WhatIfExplorer, name: str) -> Slider:
+def weight_slider(explorer: Origin, name: str) -> Slider:
     ends = ranges()
 
     def state() -> dict[str, Any]:
@@ -143,7 +139,7 @@ def weight_slider(explorer: WhatIfExplorer, name: str) -> Slider:
     return following(explorer, Slider(), state, lambda value: explorer.set_weight(name, value))
 
 
-def weight_sliders(explorer: WhatIfExplorer) -> pn.Column:
+def weight_sliders(explorer: Origin) -> pn.Column:
     """A slider for each weight that is set, and a list from which to add or remove one."""
     sliders: dict[str, Slider] = {}
     column = pn.Column(sizing_mode="stretch_width", margin=0)

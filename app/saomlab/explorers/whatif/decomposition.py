@@ -13,7 +13,7 @@ from saomlab import theme
 from saomlab.explorers.base import Preset
 from saomlab.explorers.whatif import controls as widgets
 from saomlab.explorers.whatif import questions
-from saomlab.explorers.whatif.base import YOURS
+from saomlab.explorers.whatif.origin import YOURS
 from saomlab.explorers.whatif.parts import FILL, MARGIN, Rows, figure_of, percent, small, with_error
 from saomlab.explorers.whatif.projecting import BehaviourExplorer
 from saomlab.explorers.whatif.request import Request

@@ -110,7 +110,7 @@ class Rows(Component):
             choice = f' data-key="{escape(key)}" tabindex="0" aria-current="{str(key == current).lower()}"'
             return f"<tr{choice if self._choose else ''}>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
 
-        head = "".join(f"<th>{heading}</th>" for heading in headings)
+        head = "".join(f"<th>{heading}</th>" if heading else "<td></td>" for heading in headings)
         self.html = f"<table><tr>{head}</tr>{''.join(row(*item) for item in rows.items())}</table>"
 
     def _handle_msg(self, key: str) -> None:

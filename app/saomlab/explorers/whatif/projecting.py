@@ -1,5 +1,6 @@
 """The settings of the views that run a model forward and measure it."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +9,8 @@ import param
 
 import saomcore as sc
 from saomlab.explorers.whatif import controls as widgets
-from saomlab.explorers.whatif.base import YOURS, WhatIfExplorer
+from saomlab.explorers.whatif.base import WhatIfExplorer
+from saomlab.explorers.whatif.origin import YOURS
 from saomlab.text import escape, number
 from saomlab.widgets import Slider
 
@@ -74,7 +76,7 @@ class ProjectingExplorer(WhatIfExplorer):
         constants = self.model.data.constants[behaviour]
         if behaviour in self.model.data.ordinals:
             return {"start": int(constants.minimum), "end": int(constants.maximum), "step": 1}
-        step = float(f"1e{int(f'{constants.range:e}'.split('e')[1]) - 2}")
+        step = 10.0 ** (math.floor(math.log10(constants.range or 1)) - 2)
         start, end = (
             round(-(-constants.minimum // step) * step, 12),
             round(constants.maximum // step * step, 12),
