@@ -1,5 +1,6 @@
 """What a list of ties leaves unsaid: who belongs to the study, who gave no answer, and who was absent."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,7 @@ from .missing import usual_codes
 from .table import Table, piece_of
 
 WITHOUT_ROW = ("unobserved", "no_ties")
+_NOBODY = ("-", "none", "nobody", "no one")
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,26 @@ def members_of(tables: Sequence[Table], register: Register, without_row: str) ->
 
 
 def without_marks(table: Table, members: set[str] | None) -> tuple[Table, set[str]]:
-    """A table of nominations without the codes that stand where ids would, and who gave no answer.
+    """A list of ties without the codes that stand where ids would, and who gave no answer.
 
     A row with a code and no name is no answer, unless that code is what fills up the other rows.
     """
     piece = piece_of(table)
-    if piece.choices is None or piece.pairs is None:
+    # An edge list with values has its codes there, and a graph's nodes are all actors.
+    rows = (
+        piece.choices if piece.values.shape[1] or piece.ordered or piece.choices is not None else piece.pairs
+    )
+    if rows is None:
         return table, set()
-    grid, senders, choices = piece.values, piece.choices[:, 0], piece.choices[:, 1:]
+    grid, senders, choices = piece.values, rows[:, 0], rows[:, 1:]
     names = pd.Series(piece.named(np.arange(len(grid.labels))))
     is_actor = names.isin(members or piece.ids or ()).to_numpy()
     usual = usual_codes(grid)
-    marks = is_declared(table, "missing") | ((grid.missing | (usual & (members is not None))) & ~is_actor)
+    # Without a roster, 99 may be somebody who names nobody.
+    codes = usual if members is not None else usual & ~(grid.numbers > 0)
+    nobody = (names.str.casefold().isin(_NOBODY).to_numpy() | (grid.numbers == 0)) & ~is_actor
+    nobody &= piece.layout == "nominations"
+    marks = is_declared(table, "missing") | ((grid.missing | codes) & ~is_actor & ~nobody)
     marks[BLANK] = False
     marked = marks[choices]
     # Nobody names pupil 99 twice in one row.
@@ -64,12 +74,14 @@ def without_marks(table: Table, members: set[str] | None) -> tuple[Table, set[st
                 "missing would. Empty those cells, or give the actor another id."
             )
         marked |= same & (repeated & alone)[:, None]
-    named = ~marked & (choices != BLANK) & (is_actor | (grid.numbers != 0))[choices]
+    named = ~marked & (choices != BLANK) & ~nobody[choices]
     filler = np.bincount(choices[named.any(axis=1)[:, None] & ~named], minlength=1).argmax()
     silent = ~named.any(axis=1) & (marked & (choices != filler)).any(axis=1)
     row, column = np.nonzero(named)
     pairs = np.column_stack([senders[row], choices[row, column]])
-    return replace(table, piece=replace(piece, pairs=pairs)), set(piece.named(senders[silent]))
+    return replace(table, piece=replace(piece, pairs=pairs)), set(piece.named(senders[silent])) - set(
+        piece.named(np.unique(pairs[:, 0]))
+    )
 
 
 def without_outsiders(tables: Sequence[Table], members: set[str] | None) -> tuple[list[Table], list[str]]:
@@ -88,6 +100,9 @@ def without_outsiders(tables: Sequence[Table], members: set[str] | None) -> tupl
             values = piece.values.rows(inside) if piece.values.shape[1] else piece.values
             table = replace(table, piece=replace(piece, pairs=piece.pairs[inside], values=values))
         kept.append(table)
+    for cell in outsiders:
+        if len(parts := re.split(r"\s*[,;/]\s*", cell)) > 1 and set(parts) <= (members or set()):
+            raise ValueError(f"{cell!r} names several actors in one cell. Give each a cell of its own.")
     who = listing(sorted(set(outsiders)))
     if len(outsiders) > ties / 2:
         raise ValueError(

@@ -7,15 +7,20 @@ from .grid import Grid
 
 _NINES = (9, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9999, 99999)
 _NUMBERS = (*_NINES, *(-code for code in (1, 2, 3, 7, 8, *_NINES)))
-_WORDS = "(?i)absent|missing|refused|no answer|unknown"
+_WORDS = [
+    typed(word)
+    for word in ("absent", "missing", "refused", "no answer", "unknown")
+    for typed in (str.lower, str.capitalize, str.upper)
+]
 _SHORT_SCALE = 12
 
 
 def usual_codes(grid: Grid) -> np.ndarray:
     """Per label, whether it is such a code. 0099 is an id."""
-    labels = pd.Series(grid.labels, dtype=str)
-    numbers = np.isin(grid.numbers, _NUMBERS) & ~labels.str.startswith("0").to_numpy()
-    return numbers | labels.str.fullmatch(_WORDS).to_numpy()
+    usual = np.isin(grid.numbers, _NUMBERS)
+    usual[usual] = [not label.startswith("0") for label in grid.labels[usual]]
+    usual[grid.text] = pd.Index(grid.labels[grid.text], dtype=object).isin(_WORDS)
+    return usual
 
 
 def outlying_codes(values: np.ndarray) -> list[float]:

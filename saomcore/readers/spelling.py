@@ -49,8 +49,10 @@ def respelt(tables: Sequence["Table"], actors: Ids | None) -> tuple[list["Table"
         for name, commonest in commonest_spellings(counts).items()
         if plain(name) not in apart and (right := given.get(plain(name), commonest)) != name
     }
+    twins = sorted((name for name in counts if plain(name) in apart), key=plain)
+    notes = [f"{listing(twins)} each have a row, so they were read as different actors."] * bool(twins)
     if not spelling:
-        return list(tables), []
+        return list(tables), notes
 
     def mended(table: "Table") -> "Table":
         if (piece := table.piece) is None:
@@ -60,4 +62,4 @@ def respelt(tables: Sequence["Table"], actors: Ids | None) -> tuple[list["Table"
 
     first = min(spelling)
     others = f"; likewise {listing(sorted(spelling)[1:], 3)}" * (len(spelling) > 1)
-    return list(map(mended, tables)), [f"The id {first!r} was read as {spelling[first]!r}{others}."]
+    return list(map(mended, tables)), [*notes, f"The id {first!r} was read as {spelling[first]!r}{others}."]

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..data import DyadicCovariate, Network, Presence
 from ..data.base import check_size
-from ..data.ids import Ids, as_ids, listing
+from ..data.ids import Ids, as_ids, listing, places_among
 from ..data.waves import EdgeList
 from .answers import (
     WITHOUT_ROW,
@@ -170,10 +170,7 @@ def _pair_values(table: Table, numbers: np.ndarray) -> Any:
 
 def _dense(edges: EdgeList, ids: Ids) -> np.ndarray:
     check_size(actors=len(ids))
-    at = pd.Index(ids).get_indexer(pd.Index(edges.nodes))
-    if (at < 0).any():
-        unknown = [node for node, place in zip(edges.nodes, at, strict=True) if place < 0]
-        raise ValueError(f"These ids are not among the actors: {listing(unknown)}.")
+    at = places_among(edges.nodes, ids)
     matrix = np.zeros((len(ids), len(ids)))
     cells = at[edges.senders], at[edges.receivers]
     values = matrix[cells] = np.ones(len(edges.senders)) if edges.values is None else edges.values

@@ -47,6 +47,7 @@ HEAD = "id,friend1,friend2\n"
         ("1,2,-9\n2,1,3\n3,-9,-9", [0, 0, 0]),
         ("1,2,0\n2,1,3\n3,-9,-9", [-1, -1, 0]),
         ("1,2,\n2,1,3\n3,57,", [0, 0, 0]),
+        ("1,2,\n2,1,3\n3,-,", [0, 0, 0]),
         ("1,2,\n2,1,3\n3,1,1\n3,1,1", [1, 0, 0]),
     ],
 )
@@ -109,7 +110,18 @@ def test_matrices_that_hold_only_those_who_were_there():
 
 
 def test_spellings_stay_apart_if_both_have_a_row():
-    assert build({"n.csv": HEAD + "a,A,\nA,b,\nb,a,A"}).actors == ("a", "A", "b")
+    data = build({"n.csv": HEAD + "a,A,\nA,b,\nb,a,A"})
+    assert data.actors == ("a", "A", "b") and "different actors" in data.notes[0]
+
+
+def test_a_code_in_an_edge_list_is_no_actor():
+    assert codes({"e.csv": "from,to\n1,2\n1,-9\n2,-9\n3,1"}) == [[[0, 1, 0], [-1, 0, -1], [1, 0, 0]]]
+
+
+def test_a_school_year_is_no_wave():
+    head = "id,Year,friend1\n"
+    waves = {"w1.csv": head + "a,7,b\nb,8,a", "w2.csv": head + "a,8,b\nb,9,"}
+    assert codes(waves) == [[[0, 1], [1, 0]], [[0, 1], [0, 0]]]
 
 
 def test_ids_typed_two_ways_in_a_long_table():
@@ -122,6 +134,7 @@ def test_ids_typed_two_ways_in_a_long_table():
     [
         ({"n.csv": HEAD + "a,b,\nb,a,\nc,a,\nd,a,\na,c,"}, "Line 6 gives 'a' a second row"),
         ({"n.csv": HEAD + "a,b,\nb,a,\nx,a,", "p.csv": "id,age\na,1\nb,2\nc,3"}, "'x' name others, but"),
+        ({"n.csv": HEAD + "a,b/c,\nb,a,c\nc,a,"}, "several actors in one cell"),
         ({"n.csv": HEAD + "a,p2,\nb,p1,p3\nc,a,"}, "Most ties go to people who have no row"),
     ],
 )

@@ -12,6 +12,7 @@ from ..grid import Grid
 from ..spelling import plain
 from .actors import cut_per_actor
 from .guessing import wave_comes_first
+from .headers import distinct
 from .piece import Piece, owner_column, refuse_strays, require, without_copied_rows
 from .waves import rows_by_wave
 
@@ -54,7 +55,8 @@ def cut_nominations(body: Grid, headings: list[str] | None, kinds: list[str | No
     require(body, source, "sender")
     _refuse_slips(body, source, targets)
     body, copies = without_copied_rows(body)
-    parts, notes = _by_wave(body, wave)
+    # With one row for each actor, a column such as Year does not tell waves apart.
+    parts, notes = _by_wave(body, None if distinct(body.cells[:, source]) else wave)
     nobody = _naming_nobody(body, source, body.missing | (body.numbers == 0))
     for waves, part in parts:
         senders = _senders(part, source)
@@ -73,6 +75,8 @@ def cut_nominations(body: Grid, headings: list[str] | None, kinds: list[str | No
                 choices=choices,
             )
     rest = [at for at in range(body.shape[1]) if at not in targets and (at == source or kinds[at] != "id")]
+    if wave is not None and len(np.unique(body.cells[:, wave])) == 1:
+        rest = [at for at in rest if at != wave]
     if headings and set(rest) - {source, wave}:
         names, meanings = [headings[at] for at in rest], [kinds[at] for at in rest]
         for piece in cut_per_actor("attributes", body.columns(rest), names, meanings, True):
