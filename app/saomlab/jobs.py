@@ -77,7 +77,7 @@ class _Run:
 class Job(pn.viewable.Viewer):
     """A place on the page where one piece of work runs at a time. The latest that was asked for wins.
 
-    With no server, as in a test or a notebook, `start` does the work before it returns.
+    Where it is not on screen, as in a test or a script, `start` does the work before it returns.
     """
 
     running = param.Boolean(False)
@@ -95,6 +95,7 @@ class Job(pn.viewable.Viewer):
         self._next: _Run | None = None
         self._document: Any = None
         self._timer: Any = None
+        self._follower: asyncio.Future[None] | None = None
         self._was_connected = False
 
     def __panel__(self) -> pn.Column:
@@ -132,7 +133,11 @@ class Job(pn.viewable.Viewer):
         self._current, self.running = run, True
         document = self._document = pn.state.curdoc
         if document is None or document.session_context is None:
-            run.execute(self._poll)
+            if self._in_notebook():
+                self._follower = asyncio.ensure_future(self._follow_in_notebook(run))
+                threading.Thread(target=run.execute, args=(lambda: None,), daemon=True).start()
+            else:
+                run.execute(self._poll)
             return
         if room.current is not None:
             run.allowance = room.current.allowance(document.session_context)
@@ -154,6 +159,16 @@ class Job(pn.viewable.Viewer):
 
         run.on_first_partial = notify
         threading.Thread(target=run.execute, args=(notify,), daemon=True, name="saomlab-job").start()
+
+    def _in_notebook(self) -> bool:
+        views = pn.state._views
+        return any(root in views and views[root][3] is not None for root in self.message._models)
+
+    async def _follow_in_notebook(self, run: _Run) -> None:
+        while self._current is run:
+            self._poll()
+            pn.io.push_notebook(self.message)
+            await asyncio.sleep(_POLL_MILLISECONDS / 1000)
 
     def _abandon(self, session_context: object) -> None:
         self._next = None
