@@ -24,7 +24,7 @@ def test_the_run_and_the_shares_are_the_cores(visit):
     expect(page.get_by_text(shares)).to_be_visible()
     wait_for_column(page, "stays", "x0", run.times[:9])
     page.get_by_role("button", name="Step").click()
-    expect(page.locator(".state.now")).to_have_attribute("aria-label", NAMES[run.states[9]])
+    expect(page.locator(".state.now")).to_contain_text(NAMES[run.states[9]])
     fits_the_window(page)
 
     page.get_by_role("button", name="Survey", exact=True).click()
@@ -33,7 +33,7 @@ def test_the_run_and_the_shares_are_the_cores(visit):
     expect(copy.get_by_text(f"{run.jumps} jumps")).to_be_visible()
     wait_for_column(copy, "stays", "y", run.states[:10])
     wait_for_column(copy, "survey", "y", run.at([0, 8, 16, 24]))
-    expect(copy.locator(".state.now")).to_have_attribute("aria-label", NAMES[run.states[9]])
+    expect(copy.locator(".state.now")).to_contain_text(NAMES[run.states[9]])
     copy.get_by_label("Speed").select_option("64")
     copy.get_by_role("group", name="Playback").get_by_role("button", name="Play").click()
     wait_for_column(copy, "stays", "x1", [*run.times[1:], 24])
@@ -55,7 +55,7 @@ def test_states_are_edited_and_their_names_stay_text(visit):
 
 def test_a_tap_chooses_whose_holding_times_show(visit):
     page = visit("markov", preset="memoryless")
-    page.locator(".state[aria-label=Eat]").click()
+    page.locator(".state[aria-label^=Eat]").click()
     expect(page.get_by_text(re.compile("stays in Eat .* Theory: 20 min"))).to_be_visible()
 
 
