@@ -17,6 +17,7 @@ from saomlab.explorers.whatif import (
     StudiesExplorer,
     SweepExplorer,
 )
+from saomlab.explorers.whatif.scenario import INFLUENCE
 from saomlab.pages.whatif import TABS, Lab
 from saomlab.visitor import Visitor
 from saomlab.widgets import Slider
@@ -113,9 +114,9 @@ def test_studies_wait_to_be_run_and_old_results_cannot_be_downloaded():
     explorer.start()
     result = explorer.result()
     explorer.effect = "density"
-    assert explorer.result() is result and not any(download.disabled for download in downloads)
+    assert explorer.result() is result and all(download.visible for download in downloads)
     explorer.seed += 1
-    assert not explorer.is_done() and all(download.disabled for download in downloads)
+    assert not explorer.is_done() and not any(download.visible for download in downloads)
 
 
 def test_failed_fits_are_shown():
@@ -191,6 +192,7 @@ def test_the_presets_of_a_fit_are_about_that_fit():
             assert explorer.source() is fit
     lab.explorers["scenario"].use_data("class")
     assert lab.explorers["scenario"].source().data is model.data and "data=class" in visitor.query
+    assert list(lab.explorers["scenario"].weights.values()) == [2 * model.data.true_params[INFLUENCE]]
 
 
 def test_a_tapped_cell_goes_to_the_sandbox():

@@ -50,6 +50,8 @@ def fit_checks(page):
     press(page, "Goodness of fit")
     table = page.get_by_role("table", name="Goodness of fit")
     expect(table).to_contain_text("triad census", timeout=120_000)
+    last_plot = page.locator("[role=img][aria-label^=Chart]:visible").last.bounding_box()
+    assert last_plot["y"] + last_plot["height"] <= table.bounding_box()["y"]
     return table.inner_text()
 
 

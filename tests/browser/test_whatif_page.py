@@ -57,8 +57,7 @@ def test_a_scenario_follows_its_slider_and_downloads(visit):
 
 def test_a_parameter_is_added_from_the_list(visit):
     page = visit("whatif", weights="{}", **CLASS)
-    page.get_by_role("combobox").filter(has_text="Add or remove").click()
-    page.get_by_text("esteem: diffusion").click()
+    page.get_by_role("combobox", name="Parameters to change").select_option(label="esteem: diffusion")
     page.get_by_role("slider", name="esteem: diffusion").fill("2")
     explorer = whatif.ScenarioExplorer(weights={"diffusion": 2}, outcome="esteem: spread", **CLASS)
     row = page.get_by_role("row").filter(has_text="esteem: spread")
@@ -80,8 +79,7 @@ def test_a_sweep_of_one_parameter_is_a_curve(visit):
     settings = {"preset": "structure", "points": 3, "runs": 24}
     page = visit("whatif", tab="sweep", **settings)
     finished(page)
-    page.get_by_role("combobox").filter(has_text="transitive triplets").click()
-    page.get_by_text("Nothing: draw a curve").click()
+    page.get_by_role("combobox", name="Up", exact=True).press("Home")  # Nothing: draw a curve
     means = whatif.SweepExplorer(y="", **settings).result().table("clustering")["mean"]
     wait_for_column(page, "sweep-dots", "mean", means)
 
@@ -135,7 +133,7 @@ def test_cancelling_or_closing_the_tab_stops_the_work(visit, server, how):
     else:
         page.get_by_role("button", name="Cancel").click()
         expect(page.get_by_text("Stopped at")).to_be_visible()
-        expect(page.get_by_role("button", name="CSV and script")).to_be_disabled()
+        expect(page.get_by_role("button", name="CSV and script")).to_be_hidden()
         expect(page.get_by_role("button", name="Run", exact=True)).to_be_visible()
     # Well before the session of a closed tab expires.
     assert any(work_in_a_second() < busy / 5 for _ in range(10))

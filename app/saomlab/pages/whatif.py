@@ -34,6 +34,7 @@ class Lab(pn.viewable.Viewer):
         self._layout = pn.Column(self.tabs, self.message, sizing_mode="stretch_both", margin=0)
         visitor.on_address("whatif", self._read_address)
         visitor.on_receive("whatif", self._receive)
+        self.tabs.param.watch(lambda _: self.message.clear(), "value")
         self.tabs.param.watch(lambda _: self._show(), "value")
         self._ready = True
         self._show()
@@ -67,15 +68,15 @@ class Lab(pn.viewable.Viewer):
     def _read_address(self, parts: dict[str, str]) -> None:
         settings = dict(parts)
         tab = settings.pop("tab", "scenario")
-        self.message.clear()
-        if tab not in TABS:
-            self.message.say(f"The address names no view. The views are: {', '.join(TABS)}.", "warning")
+        fault = f"The address names no view. The views are: {', '.join(TABS)}." * (tab not in TABS)
+        if fault:
             tab, settings = "scenario", {}
         if settings:
             self._start_from(None)
             self._explorer(tab).read_address(settings)
         self.tabs.value = tab
         self._show()
+        self.message.say(fault, "warning")
 
     def _receive(self, fit: object) -> None:
         with self.message.catching():

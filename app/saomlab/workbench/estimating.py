@@ -35,7 +35,7 @@ class Estimating(Step):
         self._search: _Search | None = None
         self._drawn: object = None
         self._traces = Traces()
-        self.controls = self.form(self._controls, styles={"flex": "5 1 0", "min-width": "0"})
+        self.controls = self.form(self._controls, styles={"flex": "7 1 0", "min-width": "0"})
         self.results = self.form(self._results)
         plots = filling(
             static('<b>The weights settle</b> <span class="muted">as the model is simulated</span>'),

@@ -17,6 +17,15 @@ from saomlab.workbench.form import Form, heading, remark
 
 Result = TypeVar("Result")
 
+_GRID = {
+    "display": "grid",
+    "grid-template-columns": "repeat(auto-fit, minmax(400px, 1fr))",
+    "grid-auto-rows": "max-content",
+    "gap": "0 20px",
+    "flex": "none",
+    "max-height": "none",
+}
+
 # What took simulations to find, and the tables that were read, last as long as their fit.
 _RESULTS: WeakKeyDictionary[sc.Fit, dict[object, Any]] = WeakKeyDictionary()
 _TABLES: WeakKeyDictionary[sc.Fit, dict[str, pd.DataFrame]] = WeakKeyDictionary()
@@ -101,9 +110,4 @@ class Sheet:
             )
             for caption, plot, height in plots
         ]
-        grid = {
-            "display": "grid",
-            "grid-template-columns": "repeat(auto-fit, minmax(400px, 1fr))",
-            "gap": "0 20px",
-        }
-        self.parts.append(pn.Column(*cards, sizing_mode="stretch_width", styles=grid))
+        self.parts.append(pn.Column(*cards, sizing_mode="stretch_width", styles=_GRID))

@@ -7,20 +7,13 @@ from typing import Any
 
 import pandas as pd
 import panel as pn
-import panel_material_ui as mui
 
 from saomlab.explorers.whatif.origin import Origin
 from saomlab.text import number
 from saomlab.widgets import Slider
+from saomlab.widgets.choice import Choice
 
-_FIELD = {"sizing_mode": "stretch_width", "margin": (7, 0, 3, 0)}
-# A list of several choices has no small size of its own.
-_COMPACT = """
-    .MuiSelect-select { padding-block: 7px !important; min-height: 22px !important; }
-    .MuiChip-root { height: 22px !important; }
-    .MuiInputLabel-root { background: none !important; padding: 0 !important; }
-    .MuiInputLabel-root[data-shrink="false"] { transform: translate(14px, 7px) !important; }
-"""
+_MARGIN = (4, 0, 3, 0)
 
 
 def watch(explorer: Origin, follow: Callable[[], object]) -> None:
@@ -74,12 +67,12 @@ def select(
     value: Callable[[], Any],
     choose: Callable[[Any], object],
     shown: Callable[[], bool] = lambda: True,
-) -> mui.Select:
+) -> Choice:
     def state() -> dict[str, Any]:
         choices = dict(options())
         return {"options": choices, "value": value(), "visible": shown()} if choices else {"visible": False}
 
-    return following(explorer, mui.Select(label=label, size="small", **_FIELD), state, choose)
+    return following(explorer, Choice(label=label, margin=_MARGIN), state, choose)
 
 
 def several(
@@ -88,7 +81,7 @@ def several(
     label: str,
     options: Callable[[], Mapping[str, Any]],
     shown: Callable[[], bool] = lambda: True,
-) -> mui.MultiChoice:
+) -> Choice:
     """For a setting that is a list."""
 
     def state() -> dict[str, Any]:
@@ -96,7 +89,7 @@ def several(
         choices |= {str(one): one for one in value if one not in choices.values()}
         return {"options": choices, "value": value, "visible": shown()}
 
-    widget = mui.MultiChoice(label=label, delete_button=False, stylesheets=[_COMPACT], **_FIELD)
+    widget = Choice(label=label, value=[], several=True, margin=_MARGIN)
     return following(explorer, widget, state, lambda chosen: explorer.attempt(**{name: list(chosen)}))
 
 

@@ -142,7 +142,14 @@ class Origin(Explorer):
             if self.on_data is not None and name != self.data:
                 self.on_data(name)
         elif not self._fault({"data": name}):
-            self.data = name
+            # Twice the influence must stay twice the influence.
+            labels = {key: self.label_of(key) for key in self.weights}
+            old, new = self.baseline(), sc.load_example(name).true_params
+            weights = dict(self.weights)
+            for key, label in labels.items():
+                if new is not None and old.get(label) and label in new:
+                    weights[key] = round(float(weights[key] * new[label] / old[label]), 6)
+            self.param.update(data=name, weights=weights)
         else:
             self.param.update(**self._preset_settings("") | {"data": name})
 

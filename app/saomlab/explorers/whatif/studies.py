@@ -78,7 +78,7 @@ class StudiesExplorer(WhatIfExplorer):
         ),
     }
     questions = questions.studies
-    main_controls = ("data", "effect", "studies", "actors", "waves", "leave_out", "cut", "levels", "formulas")
+    main_controls = ("data", "effect", "studies", "actors", "waves", "cut", "levels", "formulas", "leave_out")
     more_controls = ("weights", "seed")
     starts_by_itself = False
     run_label = "Run the studies"
