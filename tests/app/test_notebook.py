@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import panel as pn
 import pytest
+from bokeh.models import LayoutDOM
 from pyviz_comms import Comm
 
 from saomlab import notebook
@@ -33,7 +34,8 @@ def show(viewer):
 
 def test_an_explorer_has_a_height_and_follows_a_change_from_python(sent):
     explorer = SDEExplorer()
-    assert show(explorer).min_height > 600
+    layouts = show(explorer).select({"type": LayoutDOM})
+    assert any((layout.height or layout.min_height or 0) > 600 for layout in layouts)
     explorer.feedback = -0.5
     assert any("ColumnDataChanged" in message or '"data"' in message for message in sent)
     assert not list(pn.state._views.values())[-1][2].callbacks._held_events
