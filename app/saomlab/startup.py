@@ -9,6 +9,7 @@ from typing import Any
 
 import panel as pn
 from bokeh.server.views.ws import WSHandler
+from panel.io import document as writing
 from tornado.websocket import WebSocketClosedError
 
 import saomlab
@@ -37,6 +38,7 @@ def prepare_server() -> None:
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     _send_promptly()
+    _send_the_last_update()
     logging.getLogger("asyncio").addFilter(_is_news)
 
 
@@ -53,6 +55,21 @@ def define_components() -> None:
 def _is_news(record: logging.LogRecord) -> bool:
     """A tab that closes while an update is on its way is no fault, though Panel lets it be logged as one."""
     return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+
+
+def _send_the_last_update() -> None:
+    """Panel leaves an update that is queued just as the one before ends unsent, until another follows.
+
+    The earlier write clears the flag that the later one checks. It is set again while anything is queued.
+    """
+    usual = writing._dispatch_msgs
+
+    async def dispatch(doc: Any) -> None:
+        if doc in writing._WRITE_MSGS:
+            writing._WRITE_BLOCK[doc] = True
+        await usual(doc)
+
+    writing._dispatch_msgs = dispatch
 
 
 def _send_promptly() -> None:
