@@ -55,6 +55,19 @@ def test_the_two_worlds_share_a_layout_that_no_slider_moves(monkeypatch):
     assert len(placed) == 2 and np.array_equal(*placed)
 
 
+def test_a_fit_that_failed_does_not_leave_the_last_one_on_screen(monkeypatch):
+    def fail(*_, **__):
+        raise ValueError("It diverged.")
+
+    study = Study(controls=["seed"])
+    view = pn.panel(study)
+    assert any("Converged" in text.html for text in view.select(Text))
+    monkeypatch.setattr(sc.SAOM, "fit", fail)
+    study.seed = 987
+    shown = "".join(text.html for text in view.select(Text))
+    assert "It diverged." in shown and "Converged" not in shown
+
+
 def test_visitors_share_a_fit(monkeypatch):
     first = Study().outputs()
     monkeypatch.setattr(sc.SAOM, "fit", lambda *_, **__: pytest.fail("It was fitted again"))

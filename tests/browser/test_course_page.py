@@ -121,6 +121,13 @@ def test_a_reader_comes_back_to_the_place_that_they_left(visit):
     expect(word).to_be_in_viewport()
 
 
+def test_a_link_keeps_its_place_while_the_view_above_it_is_drawn(visit):
+    page = visit("course", lesson="waves", at="gaps")
+    expect(page.get_by_role("slider", name="Months")).to_be_attached(timeout=120_000)
+    expect(page.get_by_text("Some pupils of a simulated school")).to_be_in_viewport()
+    expect(page.get_by_role("heading", name="The network as a table")).not_to_be_in_viewport()
+
+
 def test_the_guide_leads_into_a_lesson(visit):
     page = visit("course", lesson="guide")
     page.get_by_role("link", name="Be the algorithm").click()

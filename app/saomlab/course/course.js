@@ -55,12 +55,22 @@ function scrollToTarget() {
   // The link that led here is gone, and the keyboard would start again from the top of the window.
   anchor.tabIndex = -1
   anchor.focus({preventScroll: true})
-  if (anchor.name === "top") return
-  // The text above it may still be on its way, but a reader who has begun to scroll is left alone.
-  const again = setTimeout(() => anchor.scrollIntoView(), 300)
-  for (const kind of ["wheel", "pointerdown", "keydown"]) {
-    addEventListener(kind, () => clearTimeout(again), {signal: AbortSignal.timeout(300), passive: true})
-  }
+  if (anchor.name !== "top") holdInView(anchor)
+}
+
+// Text and views above an anchor may still be on their way. It is followed until the reader takes over.
+function holdInView(anchor) {
+  const fromTop = () => anchor.getBoundingClientRect().top
+    - live("lab-anchor").find((element) => element.name === "top")?.getBoundingClientRect().top
+  let last = null
+  const timer = setInterval(() => {
+    const now = Math.round(fromTop())
+    if (now !== last) anchor.scrollIntoView()
+    last = now
+  }, 100)
+  const release = () => clearInterval(timer)
+  setTimeout(release, 15_000)
+  for (const kind of ["wheel", "pointerdown", "keydown"]) addEventListener(kind, release, {once: true, capture: true, passive: true})
 }
 
 // The place is the last anchor above the middle of the window.
@@ -152,7 +162,7 @@ class Exercise extends Live {
     if (form.elements.answer && typed) form.elements.answer.value = typed
     form.onsubmit = (event) => {
       event.preventDefault()
-      if (this.waiting) return
+      clearTimeout(this.waiting)
       this.querySelector(".notice").hidden = true
       this.waiting = setTimeout(() => this.say("", "", "Checking…"), 200)
       send({want: "verdict", lesson: this.lesson, name: this.name, typed: form.elements.answer?.value ?? ""})
@@ -170,7 +180,6 @@ class Exercise extends Live {
 
   showVerdict({right, feedback, words}) {
     clearTimeout(this.waiting)
-    this.waiting = null
     this.say(...right ? ["success", "Right."] : right === null ? ["info", ""] : ["warning", "Not yet."], words, feedback)
   }
 

@@ -46,7 +46,8 @@ class LessonView:
                 html += markup.exercise(block, lesson, course)
             else:
                 self._placeholders[block.id] = page_text(lesson.slug, markup.placeholder(lesson, block))
-                slot = self._slots[block.id] = pn.Column(sizing_mode="stretch_width", margin=(6, 0))
+                slot = pn.Column(sizing_mode="stretch_width", min_height=block.least_height, margin=(6, 0))
+                self._slots[block.id] = slot
                 self.layout.extend([page_text(lesson.slug, html + markup.anchor(block.id)), slot])
                 html = ""
         self.layout.append(page_text(lesson.slug, html + markup.closing(lesson, course)))

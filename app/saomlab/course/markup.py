@@ -15,7 +15,6 @@ from saomlab.text import escape, markdown
 TERM_LINK = re.compile(r'<a href="#([^"]*)">(.*?)</a>', re.DOTALL)
 _HEADING = re.compile("<h2>(.*?)</h2>")
 _CODE = re.compile(r'<pre[^>]*><code class="language-(python|r)">.*?</pre>', re.DOTALL)
-_TABLE_HEIGHT, _CONTROLS_HEIGHT = 260, 70
 _popovers = count()
 
 
@@ -114,11 +113,9 @@ def exercise(block: Exercise, lesson: Lesson, course: Course) -> str:
 
 
 def placeholder(lesson: Lesson, widget: Widget) -> str:
-    """About as high as the widget will be, so that the text below it hardly moves."""
-    height = (widget.height or widget.kind.embedded_height or _TABLE_HEIGHT) + _CONTROLS_HEIGHT
     return (
-        f'<lab-view lesson="{escape(lesson.slug)}" name="{escape(widget.id)}" style="height: {height}px">'
-        "Preparing the view…</lab-view>"
+        f'<lab-view lesson="{escape(lesson.slug)}" name="{escape(widget.id)}" '
+        f'style="height: {widget.least_height}px">Preparing the view…</lab-view>'
     )
 
 

@@ -36,6 +36,7 @@ EXPLORERS = {
 }
 WITHOUT_ENGINE = ("markov", "sde", "waves", "matrix", "categories")
 
+_TABLE_HEIGHT, _CONTROLS_HEIGHT = 220, 70
 _OWN_FIELDS = ("id", "use", "controls", "height", "claims")
 
 
@@ -54,6 +55,11 @@ class Widget:
     @property
     def kind(self) -> type[Explorer]:
         return resolve_name(EXPLORERS[self.use])
+
+    @property
+    def least_height(self) -> int:
+        """The room to keep for it before it is drawn, so that the text around it hardly moves."""
+        return (self.height or self.kind.embedded_height or _TABLE_HEIGHT) + _CONTROLS_HEIGHT
 
     def build(self) -> Explorer:
         try:

@@ -117,7 +117,7 @@ class Study(LessonExplorer):
         self._words = Text(stylesheets=STYLESHEETS[1:])
         self._chart = pn.Column(sizing_mode="stretch_width", visible=False)
         self._again = button("Estimate", lambda: self.redraw(set()), primary=True, visible=False)
-        self._job.message.param.watch(lambda said: self._again.param.update(visible=bool(said.new)), "words")
+        self._job.message.param.watch(self._on_message, "words")
         return pn.Column(self._job, self._again, self._chart, self._words, sizing_mode="stretch_width")
 
     def redraw(self, changed: set[str]) -> None:
@@ -132,6 +132,12 @@ class Study(LessonExplorer):
             label="Estimating…",
             on_partial=(lambda history: self._traces.show(history, weights)) if searching else None,
         )
+
+    def _on_message(self, said: param.parameterized.Event) -> None:
+        """The job speaks only if it is cancelled or fails. The last fit must not pass for its result."""
+        self._again.visible = bool(said.new)
+        if said.new:
+            self._words.html, self._chart.visible = "", False
 
     def _draw(self, chart: pn.viewable.Viewable, height: int) -> None:
         self._chart.param.update(objects=[chart], height=height, visible=True)
