@@ -217,7 +217,8 @@ class MarkovExplorer(Explorer):
         }
 
     def _chain_controls(self) -> pn.Column:
-        spreading = {"sizing_mode": "stretch_width", "stylesheets": [frame.SPREADS]}
+        spreading: dict[str, Any] = {"sizing_mode": "stretch_width", "stylesheets": [frame.SPREADS]}
+        spreading["styles"] = {"grid-template-columns": "1fr 1fr"}
         cat = pn.Column(self.control("rates"), self.control("weights"), **spreading)
         networks = pn.Column(
             *map(self.control, ("network_rate", "density", "recip")),
