@@ -69,6 +69,20 @@ def test_the_keyboard_picks_an_actor_toggles_a_tie_and_makes_the_choice(visit):
     expect(option).to_be_focused()
 
 
+def test_the_keyboard_works_a_fold_a_menu_and_a_switch(visit):
+    page = visit("coevolution", data="four", horizon=1)
+    tab_to(page, page.get_by_role("button", name="More settings", expanded=False))
+    page.keyboard.press("Enter")
+    menu = page.get_by_role("combobox", name="Start from")
+    menu.wait_for()
+    tab_to(page, menu)
+    page.keyboard.press("ArrowDown")
+    expect(page).to_have_url(re.compile("data=six"))
+    tab_to(page, page.get_by_label("Arrange actors"))
+    page.keyboard.press("Space")
+    expect(page).to_have_url(re.compile("arranged=true"))
+
+
 def test_space_plays_after_a_click_and_presses_after_a_tab(visit):
     page = visit("markov")
     pause, reseed = (

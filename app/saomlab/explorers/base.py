@@ -10,7 +10,7 @@ import param
 
 from saomlab.explorers import address, frame
 from saomlab.text import Message
-from saomlab.widgets import Playback, Slider, button
+from saomlab.widgets import Choice, Playback, Slider, button
 from saomlab.widgets.controls import bind
 
 
@@ -86,13 +86,7 @@ class Explorer(pn.viewable.Viewer):
         if isinstance(field, param.Boolean):
             widget = mui.Switch(label=field.label, size="small", margin=(4, 0))
         elif isinstance(field, param.Selector):
-            widget = mui.Select(
-                label=field.label,
-                options=dict(field.get_range()),
-                size="small",
-                sizing_mode="stretch_width",
-                margin=(10, 0, 4, 0),
-            )
+            widget = Choice(label=field.label, options=dict(field.get_range()))
         elif isinstance(field, param.Number):
             start, end = field.get_soft_bounds()
             widget = Slider(

@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import panel as pn
-import panel_material_ui as mui
 import param
 
 import saomcore as sc
@@ -15,6 +14,7 @@ from saomlab.explorers.modelled.picker import EffectPicker
 from saomlab.explorers.modelled.weights import WeightSliders, by_label, label_of
 from saomlab.plots.graph import Graph
 from saomlab.visitor import Visitor
+from saomlab.widgets import Choice
 
 YOURS = "yours"
 
@@ -193,15 +193,8 @@ class ModelExplorer(Explorer):
     def _colour_options(self) -> dict[str, str]:
         return {"The behaviour modelled": "", **{name: name for name in self.colour_choices()}}
 
-    def _select(self, name: str, label: str, options: Any, choose: Any) -> mui.Select:
-        select = mui.Select(
-            label=label,
-            options=options(),
-            value=getattr(self, name),
-            size="small",
-            sizing_mode="stretch_width",
-            margin=(6, 0, 4, 0),
-        )
+    def _select(self, name: str, label: str, options: Any, choose: Any) -> Choice:
+        select = Choice(label=label, options=options(), value=getattr(self, name), margin=(0, 0, 4, 0))
         following = False
 
         def follow(*_: object) -> None:
