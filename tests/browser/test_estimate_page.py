@@ -92,7 +92,7 @@ def test_from_files_to_a_project_that_reopens_in_another_browser(visit, browser,
     expect(page.get_by_role("alert")).to_contain_text("9")
     choose(page, "Code 9 in friends", "missing")
     press(page, "Use these data")
-    expect(page.get_by_text("25 actors, 3 waves")).to_be_visible()
+    expect(page.get_by_text("25 actors, 3 waves.", exact=True)).to_be_visible()
     page.wait_for_function(
         "[...Bokeh.documents[0].all_models].some((m) => m.name === 'wave3-nodes' && m.data.x.length === 25)"
     )
@@ -100,7 +100,7 @@ def test_from_files_to_a_project_that_reopens_in_another_browser(visit, browser,
     press(page, "2 Specify")
     page.get_by_role("textbox", name="Search the effects").fill("same value")
     expect(page.locator('[data-name="About recip"]')).to_be_hidden()
-    page.get_by_role("button", name="Add sameX(sex)").click()
+    page.get_by_role("button", name="+ sex sameX(sex)").click()
     expect(page.get_by_role("textbox", name="Formulas")).to_have_value(
         "friends ~ density + recip + sameX(sex)"
     )
@@ -147,7 +147,7 @@ def test_names_stay_text_and_mistakes_cost_nothing(visit, tmp_path):
     fill(page, "Name of sex", markup)
     expect(page.get_by_role("combobox", name=f"Role of {markup}")).to_be_visible()
     press(page, "Use these data")
-    expect(page.get_by_text("25 actors, 3 waves")).to_be_visible()
+    expect(page.get_by_text("25 actors, 3 waves.", exact=True)).to_be_visible()
 
     press(page, "2 Specify")
     formulas = page.get_by_role("textbox", name="Formulas")
