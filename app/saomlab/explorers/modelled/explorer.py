@@ -9,6 +9,7 @@ import param
 
 import saomcore as sc
 from saomlab.explorers.base import Explorer
+from saomlab.explorers.following import following
 from saomlab.explorers.modelled import worlds
 from saomlab.explorers.modelled.picker import EffectPicker
 from saomlab.explorers.modelled.weights import WeightSliders, by_label, label_of
@@ -194,15 +195,5 @@ class ModelExplorer(Explorer):
         return {"The behaviour modelled": "", **{name: name for name in self.colour_choices()}}
 
     def _select(self, name: str, label: str, options: Any, choose: Any) -> Choice:
-        select = Choice(label=label, options=options(), value=getattr(self, name), margin=(0, 0, 4, 0))
-        following = False
-
-        def follow(*_: object) -> None:
-            nonlocal following
-            following = True
-            select.param.update(options=options(), value=getattr(self, name))
-            following = False
-
-        select.param.watch(lambda event: following or choose(event.new), "value")
-        self.param.watch(follow, list({name, "data", "received"}))
-        return select
+        menu = Choice(label=label, margin=(0, 0, 4, 0))
+        return following(self, menu, lambda: {"options": options(), "value": getattr(self, name)}, choose)

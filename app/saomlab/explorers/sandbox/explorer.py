@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +13,7 @@ import param
 
 import saomcore as sc
 from saomlab.explorers import frame
+from saomlab.explorers.following import following, watch
 from saomlab.explorers.modelled import ModelExplorer
 from saomlab.explorers.modelled.weights import by_label, capital
 from saomlab.explorers.sandbox.picture import SandboxPicture
@@ -115,14 +116,15 @@ class Sandbox(ModelExplorer):
     def control(self, name: str) -> pn.viewable.Viewable:
         if name == "moving":
             pills = Pills(label="Sliders", labelled=True, styles={"grid-column": "1 / -1"})
-            pills.param.watch(lambda event: self.param.update(moving=int(event.new[-1])), "value")
-            return self._following(
+            return following(
+                self,
                 pills,
                 lambda: {
                     "options": {f"w{k}": title[:20] for k, title in enumerate(self.titles)},
                     "value": f"w{self.moving}",
                     "visible": self.compare,
                 },
+                lambda world: self.param.update(moving=int(world[-1])),
             )
         if name == "meanings":
             meanings = frame.folded("What the charts show", self._meanings)
@@ -130,9 +132,9 @@ class Sandbox(ModelExplorer):
             return meanings
         if name == "compare":
             pin = button("", self._pin, icon="push_pin", margin=0)
-            return self._following(
-                pin, lambda: {"label": "Show one world" if self.compare else "Pin as a baseline"}
-            )
+            labels = ("Pin as a baseline", "Show one world")
+            watch(self, lambda: pin.param.update(label=labels[self.compare]))
+            return pin
         return super().control(name)
 
     def picture(self) -> pn.Column:
@@ -168,15 +170,17 @@ class Sandbox(ModelExplorer):
         return self.world.positions
 
     def _meanings(self) -> list[Text]:
-        def words() -> dict[str, str]:
+        def words() -> str:
             kinds = [name.rpartition(": ")[2] for name in self.charted()]
             meanings = [
                 f"<b>{escape(capital(kind))}.</b> {escape(sc.OUTCOME_MEANINGS[kind])}" for kind in kinds
             ]
             lines = "<b>Lines.</b> One for each actor, from blue for a low start to orange for a high one."
-            return {"html": "".join(f"<p>{one}</p>" for one in [lines, *meanings])}
+            return "".join(f"<p>{one}</p>" for one in [lines, *meanings])
 
-        return [self._following(Text(), words, ["measures", "formulas", "data", "received", "colour"])]
+        text = Text()
+        watch(self, lambda: text.param.update(html=words()))
+        return [text]
 
     def pick(self, actor: int) -> None:
         self.actor = -1 if actor == self.actor else actor
@@ -186,16 +190,6 @@ class Sandbox(ModelExplorer):
         self.param.update(
             compare=not self.compare, other_weights=pinned, titles=["Now", "Baseline"], moving=0
         )
-
-    def _following(
-        self,
-        widget: Any,
-        looks: Callable[[], dict[str, Any]],
-        names: Sequence[str] = ("compare", "titles", "moving"),
-    ) -> Any:
-        widget.param.update(**looks())
-        self.param.watch(lambda *_: widget.param.update(**looks()), list(names))
-        return widget
 
 
 @lru_cache(maxsize=64)

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 import panel as pn
 
+from saomlab.explorers.following import following, watch
 from saomlab.explorers.whatif.origin import Origin
 from saomlab.text import number
 from saomlab.widgets import Slider
@@ -16,47 +16,8 @@ from saomlab.widgets.choice import Choice
 _MARGIN = (4, 0, 3, 0)
 
 
-def watch(explorer: Origin, follow: Callable[[], object]) -> None:
-    """Call `follow` now, and after each change of a setting."""
-
-    def quietly(*_: object) -> None:
-        with suppress(ValueError):  # The explorer says what is wrong.
-            follow()
-
-    quietly()
-    explorer.param.watch(quietly, [*explorer.setting_names(), *explorer.private])
-
-
 def only_if(explorer: Origin, widget: Any, shown: Callable[[], bool]) -> Any:
     watch(explorer, lambda: widget.param.update(visible=shown()))
-    return widget
-
-
-def following(
-    explorer: Origin,
-    widget: Any,
-    state: Callable[[], Mapping[str, Any]],
-    choose: Callable[[Any], object],
-) -> Any:
-    """Keep a widget's fields as `state()` gives them, and pass what the user picks to `choose`."""
-    updating = False
-
-    def follow() -> None:
-        nonlocal updating
-        fields, updating = state(), True
-        try:
-            widget.param.update(**fields)
-        finally:
-            updating = False
-
-    def picked(event: Any) -> None:
-        if not updating:
-            choose(event.new)
-            with suppress(ValueError):  # A choice that was refused springs back.
-                follow()
-
-    watch(explorer, follow)
-    widget.param.watch(picked, "value")
     return widget
 
 
