@@ -83,8 +83,9 @@ class Process:
         self._work = new_work(self._plan, model.data.n_actors)
         self._held = dict((start or state).held)
         run = whole_number(run, "run", 0, 2**62)
+        theta = design.theta(params)[np.newaxis]
         self._job = Job(
-            design.theta(params)[np.newaxis], self.seed, run, period - 1, np.zeros(1), 0, load=0, restart=0
+            theta, np.zeros(1), seed=self.seed, first_run=run, first_period=period - 1, load=0, restart=0
         )
         self._events: list[Event] = []
         self._updates: list[tuple[float, int, np.ndarray]] = []

@@ -8,17 +8,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from saomcore.analysis.estimates import (
-    Estimates,
-    checked_period,
-    equation_of,
-    finite_numbers,
-    normal_quantile,
-)
+from saomcore.analysis.estimates import Estimates, checked_period, equation_of, finite_numbers
 from saomcore.analysis.extending import find_term, model_of
 from saomcore.analysis.situations import Situation, centred_values, usual_friends
 from saomcore.effects.behaviour import FEEDBACK
 from saomcore.estimate.fit import Fit
+from saomcore.estimate.intervals import normal_quantile
 from saomcore.model import SAOM
 from saomcore.plan.parameters import Params
 from saomcore.sde import SDE

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from saomcore.errors import nearest, whole_number
 from saomcore.estimate.fit import Fit
+from saomcore.estimate.intervals import wald_interval
 from saomcore.model import SAOM
 from saomcore.plan.parameters import Params, checked_values
 from saomcore.specification import Equation
@@ -24,16 +23,6 @@ def converged(fit: Fit) -> Fit:
         raise ValueError(f"This needs the result of `model.fit()`, not a {type(fit).__name__}.")
     fit.require_converged()
     return fit
-
-
-def checked_level(level: float) -> float:
-    if not (isinstance(level, Real) and 0 < level < 1):
-        raise ValueError(f"`level` must lie between 0 and 1, such as 0.95, not {level!r}.")
-    return level
-
-
-def normal_quantile(level: float) -> float:
-    return float(ndtri(0.5 + checked_level(level) / 2))
 
 
 def finite_numbers(values: object, name: str, most: int = 1000) -> np.ndarray:
@@ -107,7 +96,7 @@ class Estimates:
 
         Intervals of `positive` quantities are formed on the log scale.
         """
-        point, quantile = self.values(labels), normal_quantile(level)
+        point = self.values(labels)
         estimate = function(point)
         errors = np.full(len(estimate), np.nan)
         if self.covariance is not None:
@@ -118,10 +107,9 @@ class Estimates:
                     slopes[:, k] = (function(point + step) - function(point - step)) / (2 * step[k])
             variances = np.einsum("ik,kl,il->i", slopes, covariance, slopes)
             errors = np.where(np.isnan(estimate), np.nan, np.sqrt(np.maximum(variances, 0)))
-        margin = quantile * errors
-        with np.errstate(all="ignore"):
-            ratio = np.exp(margin / estimate)
-            lower = np.where(positive, estimate / ratio, estimate - margin)
-            upper = np.where(positive, estimate * ratio, estimate + margin)
-        columns = {"estimate": estimate, "standard error": errors, "lower": lower, "upper": upper}
+        columns = {
+            "estimate": estimate,
+            "standard error": errors,
+            **wald_interval(estimate, errors, level, positive),
+        }
         return pd.DataFrame(columns, index=index)

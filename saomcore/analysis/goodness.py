@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from saomcore.analysis.auxiliary import Auxiliary, OwnStatistic, built_in, users_own
-from saomcore.analysis.estimates import checked_level, checked_period, converged, finite_numbers
+from saomcore.analysis.estimates import checked_period, converged, finite_numbers
 from saomcore.analysis.masking import Mask, Report, simulated_ends
 from saomcore.errors import nearest, whole_number
+from saomcore.estimate.algebra import products, transformed, whitener
 from saomcore.estimate.fit import Fit
-from saomcore.estimate.precision import products, transformed, whitener
+from saomcore.estimate.intervals import checked_level
 from saomcore.estimate.summary import format_number
 from saomcore.model import SAOM
 from saomcore.simulate.batch import checked_seed

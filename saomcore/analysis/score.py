@@ -13,8 +13,8 @@ from saomcore.analysis.extending import as_list, extended, find_term, names_of_p
 from saomcore.analysis.masking import Report, part_of
 from saomcore.analysis.wald import ChiSquareTest, chi_square, two_sided
 from saomcore.errors import whole_number
+from saomcore.estimate.algebra import products, transformed
 from saomcore.estimate.fit import Fit
-from saomcore.estimate.precision import products, transformed
 from saomcore.model import SAOM
 from saomcore.simulate.batch import checked_seed
 from saomcore.simulate.runs import Runs

@@ -11,8 +11,8 @@ from scipy.special import chdtrc, ndtr
 from saomcore.analysis.estimates import converged
 from saomcore.analysis.extending import as_list, names_of_parameters
 from saomcore.errors import nearest
+from saomcore.estimate.algebra import standardised
 from saomcore.estimate.fit import Fit
-from saomcore.estimate.precision import standardised
 from saomcore.estimate.summary import format_number, format_p
 from saomcore.model import SAOM
 

@@ -1,4 +1,4 @@
-"""An actor's options, their multinomial logit probabilities, the draw among them, and its score."""
+"""An actor's options, their multinomial logit probabilities, and the draw among them."""
 
 import math
 from typing import Any, NamedTuple
@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from saomcore.engine import layout as rows
-from saomcore.engine.dispatch import apply_change_rule, evaluate_inputs, tie_constants
+from saomcore.engine.dispatch import apply_change_rule, evaluate_inputs
 from saomcore.engine.far import own_column
 from saomcore.engine.layout import CREATION, ENDOWMENT, NONE, Options, Plan, Work
-from saomcore.engine.near import copy_near_values, find_near, focus_on, forget_near, whole_blocks
-from saomcore.primitives.graph import FIXED_AT_START, OUT, degree
+from saomcore.engine.near import copy_near_values, find_near, forget_near, whole_blocks
+from saomcore.primitives.graph import FIXED_AT_START, OUT, START_TIE, degree
 from saomcore.primitives.jit import inlined
 from saomcore.primitives.lanes import (
     WIDTH,
@@ -21,6 +21,7 @@ from saomcore.primitives.lanes import (
     load,
     maximum,
     minimum,
+    running_total,
     store,
     total,
     where,
@@ -29,6 +30,7 @@ from saomcore.primitives.loops import few
 from saomcore.primitives.streams import Key, refine, uniform, uniform_pair
 
 STAY, DOWN, UP = 0, 1, 2
+_SAFE_UTILITY = 100.0
 
 
 class Odds(NamedTuple):
@@ -38,15 +40,10 @@ class Odds(NamedTuple):
 
 
 @inlined
-def _is_free(plan: Plan, period: int, ego: int, alter: int) -> bool:
-    return not (plan.waves.any_fixed and plan.waves.cells[period, ego, alter] & FIXED_AT_START)
-
-
-@inlined
 def _is_far_option(plan: Plan, options: Options, period: int, ego: int, alter: int) -> bool:
-    return (
-        options.column_of[alter] == 0 and options.class_of[alter] != 0 and _is_free(plan, period, ego, alter)
-    )
+    if options.column_of[alter] or not options.class_of[alter]:
+        return False
+    return not (plan.waves.any_fixed and plan.waves.cells[period, ego, alter] & FIXED_AT_START)
 
 
 @inlined
@@ -84,7 +81,9 @@ def list_tie_options(plan: Plan, work: Work, period: int, ego: int) -> tuple[int
     for column in few(origin + 1, end):
         alter = options.alters[column]
         group = options.class_of[alter]
-        free = (group != 0) & _is_free(plan, period, ego, alter)
+        cell = plan.waves.cells[period, ego, alter]
+        free = (group != 0) & (cell & FIXED_AT_START == 0)
+        options.counts[rows.TIE_AT_START, column] = cell & START_TIE
         options.counts[rows.MULTIPLICITY, group] -= free
         # Ego's own ties are the first near columns.
         options.counts[rows.MULTIPLICITY, column] = free & (
@@ -100,19 +99,10 @@ def list_tie_options(plan: Plan, work: Work, period: int, ego: int) -> tuple[int
         store(table, rows.GATE + ENDOWMENT, column, minimum(sign, 0))
         store(table, rows.GATE + CREATION, column, maximum(sign, 0))
 
-    focus = focus_on(work.graph, work.values, ego, reading.needs)
-    for index in few(0, model.variables[0].end_drivers):
-        term = model.terms[index]
-        # A term that is the same for all far alters is evaluated for their last block only.
-        start = first if index < model.variables[0].end_far else origin if term.local else origin - WIDTH
-        source = rows.GATE + term.role
-        for position in few(term.first_factor, term.end_factor):
-            factor = reading.factors[position]
-            constants = tie_constants(factor, work.values, ego)
-            apply_change_rule(
-                factor.rule, table, options.counts, focus, constants, source, term.table_row, start, end
-            )
-            source = int(np.int64(term.table_row))
+    for index in few(0, model.variables[0].end_tie_factors):
+        factor = reading.factors[index]
+        start = max(first, origin - factor.far_columns)
+        apply_change_rule(factor.rule, options, factor, work.values, ego, start, end)
     return first, end
 
 
@@ -150,7 +140,7 @@ def list_step_options(plan: Plan, work: Work, period: int, index: int, ego: int)
 
 
 @inlined
-def _changes(work: Work, number: int, column: int) -> Lanes:
+def term_changes(work: Work, number: int, column: int) -> Lanes:
     """A term's changes. The terms' rows are the table's last."""
     return load(work.options.table, work.options.table.shape[0] - work.weights.size + number, column)
 
@@ -158,36 +148,34 @@ def _changes(work: Work, number: int, column: int) -> Lanes:
 @inlined
 def _utility(work: Work, first: int, end: int, column: int, base: Lanes) -> Lanes:
     for number in few(first, end):
-        base = base + work.weights[number] * _changes(work, number, column)
+        base = base + work.weights[number] * term_changes(work, number, column)
     return base
 
 
 @inlined
 def weigh_options(work: Work, variable: Any, first: int, end: int) -> Odds:
+    """Staying has weight 1, unless another option's weight would then overflow."""
     options, table, origin = work.options, work.options.table, work.options.origin
-    best_far = best = fill(-np.inf)
     shared = _utility(work, variable.end_far, variable.end_drivers, origin - WIDTH, fill(0.0))
-    for column in few(first, end, WIDTH):
-        last, base = (variable.end_far, shared) if column < origin else (variable.end_drivers, fill(0.0))
-        utility = _utility(work, variable.first_term, last, column, base)
-        utility = where(load(options.counts, rows.MULTIPLICITY, column), utility, -np.inf)
-        store(table, rows.UTILITY, column, utility)
-        best = maximum(best, utility)
-        if column < origin:
-            best_far = best
-    # With the best option at weight 1 no weight can overflow.
-    highest = largest(best)
-    near = far = fill(0.0)
-    for column in few(first, end, WIDTH):
-        weight = exp(load(table, rows.UTILITY, column) - highest)
-        mass = weight * load(options.counts, rows.MULTIPLICITY, column)
-        store(table, rows.WEIGHT, column, weight)
-        store(table, rows.MASS, column, mass)
-        if column < origin:
-            far = far + mass
-        else:
-            near = near + mass
-    return Odds(total(near), total(far), largest(exp(best_far - highest)))
+    reference = 0.0
+    while True:
+        best = near = far = heaviest_far = fill(0.0)
+        for column in few(first, end, WIDTH):
+            last, base = (variable.end_far, shared) if column < origin else (variable.end_drivers, fill(0.0))
+            multiplicity = load(options.counts, rows.MULTIPLICITY, column)
+            utility = where(multiplicity, _utility(work, variable.first_term, last, column, base), -np.inf)
+            weight = exp(utility - reference)
+            store(table, rows.UTILITY, column, utility)
+            store(table, rows.WEIGHT, column, weight)
+            store(table, rows.MASS, column, weight * multiplicity)
+            best = maximum(best, utility)
+            if column < origin:
+                far, heaviest_far = far + weight * multiplicity, maximum(heaviest_far, weight)
+            else:
+                near = near + weight * multiplicity
+        if not largest(best) - reference > _SAFE_UTILITY:
+            return Odds(total(near), total(far), largest(heaviest_far))
+        reference = largest(best)
 
 
 @inlined
@@ -206,13 +194,15 @@ def draw_option(plan: Plan, options: Options, period: int, ego: int, odds: Odds,
             if accepted and _is_far_option(plan, options, period, ego, alter):
                 return column, alter  # type: ignore[return-value]
             attempt += 1
-    chosen = options.origin
-    for near in few(options.origin, options.extent[1]):
-        mass = table[rows.MASS, near]
-        chosen = near if mass > 0 else chosen
-        left -= mass
-        if left < 0:
-            break
+    # The first column whose running total passes the draw; staying, if rounding leaves none.
+    earliest = fill(-np.inf)
+    for near in few(options.origin, options.extent[1], WIDTH):
+        mass = load(table, rows.MASS, near)
+        passed = (running_total(mass) > left) * mass
+        earliest = maximum(earliest, where(passed, -load(table, rows.NUMBER, near), -np.inf))
+        left -= total(mass)
+    first = -largest(earliest)
+    chosen = int(first) if first < np.inf else options.origin
     return chosen, np.int64(options.alters[chosen])  # type: ignore[return-value]
 
 
@@ -223,26 +213,3 @@ def column_of_option(plan: Plan, options: Options, period: int, ego: int, alter:
         return np.int64(options.class_of[alter])  # type: ignore[return-value]
     column = np.int64(options.column_of[alter])
     return column if column and options.counts[rows.MULTIPLICITY, column] > 0 else NONE  # type: ignore[return-value]
-
-
-@inlined
-def _tally(work: Work, first: int, end: int, column: int, surprise: Lanes) -> None:
-    for number in few(first, end):
-        store(
-            work.tallies, number, 0, load(work.tallies, number, 0) + surprise * _changes(work, number, column)
-        )
-
-
-@inlined
-def tally_choice(work: Work, variable: Any, odds: Odds, chosen: int, first: int, end: int) -> None:
-    """Add each term's chosen change less its expected change. The lanes are summed when the period ends."""
-    table, origin = work.options.table, work.options.origin
-    scale, far_surprise = 1 / (odds.near + odds.far), fill(0.0)
-    for column in few(first, end, WIDTH):
-        surprise = (load(table, rows.NUMBER, column) == chosen) - scale * load(table, rows.MASS, column)
-        if column < origin:
-            far_surprise = far_surprise + surprise
-            _tally(work, variable.first_term, variable.end_far, column, surprise)
-        else:
-            _tally(work, variable.first_term, variable.end_drivers, column, surprise)
-    _tally(work, variable.end_far, variable.end_drivers, origin - WIDTH, far_surprise)

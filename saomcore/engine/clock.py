@@ -28,6 +28,7 @@ def _leaf(rates: Rates, actor: int) -> int:
 def wind_clock(rates: Rates, index: int, time: float) -> None:
     clock = rates.clocks[index]
     clock.budget = -math.log(uniform(refine(clock.waits, clock.events)))
+    clock.position = uniform(refine(clock.actors, clock.events))
     clock.anchor = time
     clock.due = time + clock.budget / clock.pace
 
@@ -91,11 +92,10 @@ def refresh_rates(
 def draw_actor(plan: Plan, rates: Rates, index: int) -> int:
     """Who gets the opportunity that is due; NONE if it falls on somebody who cannot act."""
     clock, tree, variable = rates.clocks[index], rates.tree[index], plan.model.variables[index]
-    position = uniform(refine(clock.actors, clock.events))
     if variable.end_objective == variable.end_rates:
-        actor = int(position * rates.since.shape[1])
+        actor = int(clock.position * rates.since.shape[1])
     else:
-        node, left = 1, position * tree[1]
+        node, left = 1, clock.position * tree[1]
         while node < _leaf(rates, 0):
             beyond = left >= tree[2 * node]
             left -= beyond * tree[2 * node]

@@ -5,13 +5,14 @@ numbers alone; nothing a user supplies reaches it.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from saomcore.effects import CATALOGUE, ActorEffect, TieEffect
 from saomcore.effects.declaration import Around, Tie
 from saomcore.engine import layout as rows
+from saomcore.engine.layout import Options
 from saomcore.primitives.graph import Graph
 from saomcore.primitives.jit import compiled, inlined
 from saomcore.primitives.lanes import WIDTH, fill, load, sqrt, store
@@ -20,23 +21,10 @@ from saomcore.primitives.loops import few
 Rule = Callable[..., Any]
 
 
-class Focus(NamedTuple):
-    """What is the same for all of an ego's options."""
-
-    outdegree: float
-    indegree: float
-    mutual: float
-    start_outdegree: float
-    start_indegree: float
-    friends_in: float
-    friends_root_in: float
-    actors: float
-
-
 @inlined
-def _read_tie(table: np.ndarray, counts: np.ndarray, column: int, focus: Focus, constants: Any) -> Tie:
+def _read_tie(options: Options, factor: Any, values: np.ndarray, ego: int, column: int) -> Tie:
     """The compiler discards whatever the rule does not use."""
-    ego_value, value_row, p, value_range, similarity_mean, balance_mean = constants
+    table, counts, focus = options.table, options.counts, options.focus
     tie, back = load(counts, rows.TIE, column), load(counts, rows.BACK, column)
     alter_in = load(table, rows.FIRST_VALUE + rows.INDEGREE, column)
     return Tie(
@@ -52,20 +40,20 @@ def _read_tie(table: np.ndarray, counts: np.ndarray, column: int, focus: Focus, 
         alter_in - tie,
         load(table, rows.FIRST_VALUE + rows.OUTDEGREE, column),
         load(table, rows.FIRST_VALUE + rows.START_OUTDEGREE, column),
-        load(table, value_row, column),
-        focus.outdegree - tie,
-        fill(focus.indegree),
-        focus.mutual - tie * back,
-        fill(focus.start_outdegree),
-        fill(focus.start_indegree),
-        fill(ego_value),
-        focus.friends_in - tie * alter_in,
-        focus.friends_root_in - tie * sqrt(alter_in),
-        p,
-        value_range,
-        similarity_mean,
-        balance_mean,
-        focus.actors,
+        load(table, factor.table_row, column),
+        focus[rows.EGO_OUT] - tie,
+        fill(focus[rows.EGO_IN]),
+        focus[rows.EGO_MUTUAL] - tie * back,
+        fill(values[rows.START_OUTDEGREE, ego]),
+        fill(values[rows.START_INDEGREE, ego]),
+        fill(values[factor.other_row, ego]),
+        focus[rows.FRIENDS_IN] - tie * alter_in,
+        focus[rows.FRIENDS_ROOT_IN] - tie * sqrt(alter_in),
+        factor.p,
+        factor.range,
+        factor.similarity_mean,
+        factor.balance_mean,
+        float(values.shape[1]),
     )
 
 
@@ -110,12 +98,13 @@ def _generate(name: str, parameters: str, rules: dict[Rule, int], body: str, end
     return namespace[name]
 
 
-_TIE_PARAMETERS = "table, counts, focus, constants, source, target, first, end"
+_TIE_PARAMETERS = "options, factor, values, ego, first, end"
 _TIE_BODY = (
+    "table, source, target = options.table, factor.source, factor.target\n        "
     "for column in few(first, end, WIDTH): store(table, target, column, "
-    "load(table, source, column) * {rule}(read_tie(table, counts, column, focus, constants)))"
+    "load(table, source, column) * {rule}(read_tie(options, factor, values, ego, column)))"
 )
-# These two set table[target] = table[source] * rule, in the columns from first to end.
+# These two apply a factor to the table's columns from first to end.
 apply_change_rule = inlined(_generate("apply_change_rule", _TIE_PARAMETERS, CHANGE_RULES, _TIE_BODY))
 apply_term_rule = inlined(_generate("apply_term_rule", _TIE_PARAMETERS, TERM_RULES, _TIE_BODY))
 apply_walk_rule = compiled(
@@ -131,12 +120,6 @@ apply_actor_rule = compiled(
         "product[ego] *= {rule}(read_around(graph, ego, own, other, step, factor))",
     )
 )
-
-
-@inlined
-def tie_constants(factor: Any, values: np.ndarray, ego: int) -> tuple[float, int, float, float, float, float]:
-    ego_value = values[factor.other_row, ego]
-    return ego_value, factor.table_row, factor.p, factor.range, factor.similarity_mean, factor.balance_mean
 
 
 @inlined

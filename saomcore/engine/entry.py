@@ -16,9 +16,9 @@ from saomcore.engine.layout import Job, Plan, Results, Work
 from saomcore.engine.loop import advance
 from saomcore.engine.moments import measure
 from saomcore.engine.state import classify_all, keep_state, load_start, refresh_actors, restart
+from saomcore.engine.tallies import bank_tallies
 from saomcore.primitives.arrays import compiled_type
 from saomcore.primitives.jit import OPTIONS
-from saomcore.primitives.lanes import load, store, total
 from saomcore.primitives.loops import few
 
 Kernel = Callable[[Plan, Work, Job, Results], None]
@@ -48,12 +48,12 @@ def _run_period(plan: Plan, work: Work, job: Job, results: Results, run: int, sl
             if results.tie_counts.size and not keep_state(work, results, run, slot * job.stops.size + stop):
                 status = rows.RESULTS_FULL
     refresh_actors(plan, work, theta, scores, period, 0, actors, True)
-    for number in few(0, plan.model.terms.size):
-        scores[plan.model.terms[number].parameter] += total(load(work.tallies, number, 0))
-        store(work.tallies, number, 0, 0.0)
+    bank_tallies(plan, work, scores, period)
     results.durations[run, slot] = work.cursor[0].time
     if results.statistics.size and status == rows.FINISHED:
         measure(plan, work, results.statistics[run, slot], period)
+        for parameter in few(0, scores.size):
+            results.controls[run, slot, parameter] = work.controls[parameter]
     return rows.OVERFLOWED if work.graph.overflowed[0] or work.measured_graph.overflowed[0] else status
 
 
@@ -93,7 +93,7 @@ def kernel() -> Kernel:
     """The compiled engine. It fills `Results` run by run, and returns after a run that did not finish."""
     with _LOADING:
         dispatcher = _dispatcher()
-        if not dispatcher.signatures:
+        if not dispatcher.overloads:
             if not is_compiled():
                 print("Compiling the simulation engine. This happens once.", file=sys.stderr, flush=True)
                 # In another process, so that the threads of this one, such as a server's, keep running.

@@ -48,16 +48,19 @@ AT_END, IN_BOTH_WAVES, AT_START, IMPUTED = range(4)
     MUTUAL_PATHS,
     NEWLY_CLOSED,
     ALREADY_REACHED,
+    TIE_AT_START,
     CLASS_SIZE,
-) = range(12)
+) = range(13)
 # What a model needs is a set of bits: 1 << row for a count, ALTER_DEGREE << row for a degree, and one more.
 ALTER_DEGREE, FRIENDS_INDEGREES = 1 << 16, 1 << 30
 
 # Rows of the options' table. GATE + role is the sign with which a term of that role counts. The alters'
-# values
-# come next, and then a row for each term.
+# values come next, and then a row for each term.
 NUMBER, UTILITY, WEIGHT, MASS, GATE = range(5)
 FIRST_VALUE = GATE + 3
+
+# Entries of the options' focus.
+EGO_OUT, EGO_IN, EGO_MUTUAL, FRIENDS_IN, FRIENDS_ROOT_IN = range(5)
 
 
 def _record(*, indices: str = "", integers: str = "", floats: str = "", keys: str = "") -> np.dtype:
@@ -70,22 +73,24 @@ def _record(*, indices: str = "", integers: str = "", floats: str = "", keys: st
 # end_far), the others that a step or a tick evaluates (up to end_drivers), the plain feedback if any (up to
 # end_objective), and the rate effects (up to end_rates).
 VARIABLE = _record(
-    indices="kind row first_term end_far end_drivers end_objective end_rates first_basic",
+    indices="kind row first_term end_far end_drivers end_objective end_rates first_basic end_tie_factors",
     integers="stream feedback wiener segments read_of_alters",
     floats="mean low high",
 )
 # One parameter: the product of its factors. `ego_origin` is added to ego's value in a continuous statistic.
-TERM = _record(
-    indices="parameter role first_factor end_factor table_row local per_actor", floats="ego_origin"
-)
+TERM = _record(indices="parameter role first_factor end_factor table_row per_actor", floats="ego_origin")
+# A factor on ties sets the table's `target` row to its `source` row times the rule, for the near alters and
+# the last `far_columns` of the far ones.
 FACTOR = _record(
-    indices="rule own_row other_row table_row reads_level",
+    indices="rule own_row other_row table_row reads_level source target far_columns",
     integers="walk",
     floats="p range similarity_mean balance_mean origin",
 )
 MOVE = _record(integers="actor joins", floats="time")
-CLOCK = _record(integers="events", floats="due pace budget anchor", keys="waits actors choices noise")
-CURSOR = _record(integers="tick move steps distance variable actor logged drifted", floats="time")
+CLOCK = _record(
+    integers="events", floats="due pace budget anchor position returns", keys="waits actors choices noise"
+)
+CURSOR = _record(integers="tick move steps distance variable actor logged drifted", floats="time emphasis")
 EVENT = _record(integers="variable actor alter change", floats="time probability")
 
 Variables = Annotated[np.ndarray, from_dtype(VARIABLE)[::1]]
@@ -172,6 +177,7 @@ class Options(NamedTuple):
     alters: Actors  # by column
     column_of: Indices  # by actor: the near column, or 0
     class_of: Indices  # by actor: the far column
+    focus: Floats  # what is the same for all options
     extent: Integers  # the first far column in use, and the end of the near ones
     origin: int
 
@@ -194,6 +200,7 @@ class Work(NamedTuple):
     inputs: Floats2  # term, actor
     weights: Floats  # by term
     tallies: Floats2  # term, lane: scores of the choices
+    controls: Floats  # by parameter
     noise: Floats3  # variable, (sum, its variance), actor
     scratch: Floats2
     measured_graph: Graph
@@ -205,11 +212,11 @@ class Work(NamedTuple):
 
 class Job(NamedTuple):
     theta: Floats2  # one row for all runs, or one each
-    seed: int
-    first_run: int
-    first_period: int
     stops: Floats  # the times at which to keep the state; the last ends the period
-    step_limit: int
+    step_limit: int = 0
+    seed: int = 0
+    first_run: int = 0
+    first_period: int = 0
     condition: int = NONE  # the variable whose distance ends a period
     distances: Integers = np.zeros(0, np.int64)
     load: int = 1  # take the state from the plan's start
@@ -228,6 +235,7 @@ class Results(NamedTuple):
     durations: Floats2  # run, period
     scores: Floats3  # run, period, parameter
     statistics: Floats3
+    controls: Floats3  # wanted with the statistics
     tie_counts: Integers2  # run, period and stop
     ties: Actors4  # run, period and stop, (sender, receiver), tie
     values: Floats4  # run, period and stop, behaviour, actor

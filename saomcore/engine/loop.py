@@ -12,7 +12,6 @@ from saomcore.engine.choice import (
     draw_option,
     list_step_options,
     list_tie_options,
-    tally_choice,
     weigh_options,
 )
 from saomcore.engine.clock import draw_actor, tally_opportunity, wind_clock
@@ -26,6 +25,13 @@ from saomcore.engine.state import (
     log_event,
     publish_continuous,
     refresh_actors,
+)
+from saomcore.engine.tallies import (
+    STEPS_BETWEEN_BANKING,
+    bank_tallies,
+    tally_choice,
+    tally_first_level,
+    tally_first_ties,
 )
 from saomcore.primitives.graph import FIXED, START_TIE, UNOBSERVED
 from saomcore.primitives.jit import compiled, inlined
@@ -113,11 +119,11 @@ def advance(
     model, options, cursor, clocks = plan.model, work.options, work.cursor[0], work.rates.clocks
     continuous, taken = model.discrete < model.variables.size, 0
     while True:
-        index, ego, key = job.variable, job.actor, np.uint64(0)
+        index, ego, key, ringing = job.variable, job.actor, np.uint64(0), 0
         if not job.inspect:
             if _log_is_full(work, results):
                 return rows.LOG_FULL
-            ringing, due = 0, np.inf
+            due = np.inf
             for candidate in few(0, model.discrete):
                 if clocks[candidate].due < due:
                     ringing, due = candidate, clocks[candidate].due
@@ -138,11 +144,11 @@ def advance(
                 return rows.PAUSED
             key = refine(clocks[ringing].choices, clocks[ringing].events)
             clocks[ringing].events += 1
-            wind_clock(work.rates, ringing, due)
             cursor.steps += 1
             if cursor.steps > job.step_limit:
                 return rows.TOO_MANY_STEPS
             if drawn == NONE:
+                wind_clock(work.rates, ringing, due)
                 continue
             index = ringing if index == NONE else index
             ego = drawn if ego == NONE else ego
@@ -162,6 +168,8 @@ def advance(
             for alter in few(0, results.listing.size if variable.kind == NETWORK else 0):
                 results.listing[alter] = column_of_option(plan, options, period, ego, alter, first)
             return rows.PAUSED
+        # Here the processor would otherwise wait for the weights.
+        wind_clock(work.rates, ringing, cursor.time)
         if job.choice == NONE:
             column, alter = draw_option(plan, options, period, ego, odds, key)
         elif variable.kind == NETWORK:
@@ -170,6 +178,13 @@ def advance(
             column, alter = options.origin + job.choice, NONE
         tally_choice(work, variable, odds, column, first, end)
         tally_opportunity(plan, work, theta, scores, period, index, ego)
+        if results.controls.size:
+            if variable.kind == NETWORK:
+                tally_first_ties(work, odds, column, end)
+            else:
+                tally_first_level(plan, work, period, index, ego, odds, column)
+            if cursor.steps % STEPS_BETWEEN_BANKING == 0:
+                bank_tallies(plan, work, scores, period)
 
         probability = options.table[rows.WEIGHT, column] / (odds.near + odds.far)
         change = _carry_out(plan, work, index, ego, alter, column)

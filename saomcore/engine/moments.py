@@ -6,7 +6,7 @@ import numpy as np
 
 from saomcore.effects.declaration import Walk
 from saomcore.engine import layout as rows
-from saomcore.engine.dispatch import apply_term_rule, apply_walk_rule, evaluate_inputs, tie_constants
+from saomcore.engine.dispatch import apply_term_rule, apply_walk_rule, evaluate_inputs
 from saomcore.engine.layout import (
     AT_START,
     CONTINUOUS,
@@ -20,7 +20,7 @@ from saomcore.engine.layout import (
     Plan,
     Work,
 )
-from saomcore.engine.near import admit, copy_near_values, find_near, focus_on, whole_blocks
+from saomcore.engine.near import admit, copy_near_values, find_near, whole_blocks
 from saomcore.engine.state import copy_degrees, copy_rows
 from saomcore.primitives.graph import (
     FIXED,
@@ -107,28 +107,15 @@ def _sum_tie_terms(plan: Plan, work: Work, statistics: np.ndarray, period: int, 
             pairs = model.dyadic[model.dyadic_matrix[period, slot], ego]
             for column in few(origin, end):
                 table[rows.FIRST_VALUE + value_rows + slot, column] = pairs[options.alters[column]]
-        focus = focus_on(graph, values, ego, reading.needs)
         for number in few(0, model.variables[0].end_objective):
             term = model.terms[number]
             if term.role != role:
                 continue
-            # This table's gate is 1 throughout.
-            source, target = rows.GATE, int(np.int64(term.table_row))
+            target = term.table_row
             for position in few(term.first_factor, term.end_factor):
                 factor = reading.factors[position]
                 if factor.walk == NONE:
-                    constants = tie_constants(factor, values, ego)
-                    apply_term_rule(
-                        factor.rule,
-                        table,
-                        options.counts,
-                        focus,
-                        constants,
-                        source,
-                        target,
-                        origin,
-                        whole_blocks(end),
-                    )
+                    apply_term_rule(factor.rule, options, factor, values, ego, origin, whole_blocks(end))
                 else:
                     for column in few(
                         origin if term.per_actor else origin + 1, origin + 1 if term.per_actor else end
@@ -137,8 +124,9 @@ def _sum_tie_terms(plan: Plan, work: Work, statistics: np.ndarray, period: int, 
                         walk = Walk(
                             graph, plan.waves.cells[period], ego, other, factor.balance_mean, work.marks
                         )
-                        table[target, column] = table[source, column] * apply_walk_rule(factor.walk, walk)
-                source = target
+                        table[target, column] = table[factor.source, column] * apply_walk_rule(
+                            factor.walk, walk
+                        )
             # A term that needs a missing value is NaN, and is left out.
             if term.per_actor:
                 share = 0.0 if math.isnan(table[target, origin]) else table[target, origin]

@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from saomcore.engine import layout as rows
-from saomcore.engine.dispatch import Focus
 from saomcore.engine.layout import Options
-from saomcore.primitives.graph import IN, MUTUAL, OUT, Graph, degree, neighbour
+from saomcore.primitives.graph import IN, MUTUAL, OUT, Graph, degree, has_tie, neighbour
 from saomcore.primitives.jit import inlined
 from saomcore.primitives.lanes import WIDTH, gather, store
 from saomcore.primitives.loops import few
@@ -20,10 +19,9 @@ def whole_blocks(column: int) -> int:
 
 @inlined
 def forget_near(options: Options) -> None:
-    end = options.extent[1]
-    for column in few(options.origin, end):
-        options.column_of[options.alters[column]] = 0
-    for column in few(options.origin, end, WIDTH):
+    for column in few(options.origin, options.extent[1], WIDTH):
+        for offset in range(WIDTH):
+            options.column_of[options.alters[column + offset]] = 0
         for row in range(rows.MULTIPLICITY, rows.CLASS_SIZE):
             store(options.counts, row, column, 0.0)
     options.extent[1] = options.origin
@@ -38,13 +36,6 @@ def admit(options: Options, end: int, alter: int, row: int) -> int:
     options.alters[np.uint32(end)] = alter
     options.counts[row, np.uint32(column)] += 1
     return end + (known == 0)
-
-
-@inlined
-def _admit_neighbours(options: Options, end: int, graph: Graph, direction: int, actor: int, row: int) -> int:
-    for position in few(0, degree(graph, direction, actor)):
-        end = admit(options, end, neighbour(graph, direction, actor, position), row)
-    return end
 
 
 @inlined
@@ -72,7 +63,9 @@ def _reach(options: Options, filled: int, graph: Graph, direction: int, actor: i
 
 @inlined
 def _count_paths(options: Options, end: int, graph: Graph, ego: int, needs: int) -> int:
-    filled = 0
+    """Ego's ties either way, and the paths of two steps. Ego's own ties get the first columns."""
+    filled = _reach(options, 0, graph, OUT, ego, rows.TIE)
+    filled = _reach(options, filled, graph, IN, ego, rows.BACK)
     if needs & (1 << rows.TWO_PATHS | 1 << rows.SHARED_OUT | 1 << rows.MUTUAL_SHARED_OUT):
         for position in few(0, degree(graph, OUT, ego)):
             friend = neighbour(graph, OUT, ego, position)
@@ -82,7 +75,7 @@ def _count_paths(options: Options, end: int, graph: Graph, ego: int, needs: int)
                 filled = _reach(options, filled, graph, IN, friend, rows.SHARED_OUT)
             if needs & (1 << rows.MUTUAL_SHARED_OUT):
                 longer = _reach(options, filled, graph, IN, friend, rows.MUTUAL_SHARED_OUT)
-                filled = longer if _count(options, rows.BACK, friend) else filled
+                filled = longer if has_tie(graph, friend, ego) else filled
     if needs & (1 << rows.SHARED_IN | 1 << rows.BACK_PATHS):
         for position in few(0, degree(graph, IN, ego)):
             admirer = neighbour(graph, IN, ego, position)
@@ -130,12 +123,25 @@ def _count_reach(options: Options, end: int, graph: Graph, needs: int) -> int:
 
 
 @inlined
+def _focus_on(options: Options, graph: Graph, ego: int, needs: int) -> None:
+    focus = options.focus
+    focus[rows.EGO_OUT], focus[rows.EGO_IN] = degree(graph, OUT, ego), degree(graph, IN, ego)
+    focus[rows.EGO_MUTUAL] = degree(graph, MUTUAL, ego)
+    if needs & rows.FRIENDS_INDEGREES:
+        friends_in = friends_root_in = 0.0
+        for position in few(0, degree(graph, OUT, ego)):
+            indegree = degree(graph, IN, neighbour(graph, OUT, ego, position))
+            friends_in += indegree
+            friends_root_in += math.sqrt(indegree)
+        focus[rows.FRIENDS_IN], focus[rows.FRIENDS_ROOT_IN] = friends_in, friends_root_in
+
+
+@inlined
 def find_near(options: Options, graph: Graph, ego: int, needs: int) -> int:
     """Give ego and its near alters columns that hold their counts; return the end of those columns."""
     forget_near(options)
+    _focus_on(options, graph, ego, needs)
     end = admit(options, options.origin, ego, rows.MULTIPLICITY)
-    end = _admit_neighbours(options, end, graph, OUT, ego, rows.TIE)
-    end = _admit_neighbours(options, end, graph, IN, ego, rows.BACK)
     end = _count_paths(options, end, graph, ego, needs)
     if needs & (1 << rows.MUTUAL_PATHS):
         end = _count_mutual_paths(options, end, graph, ego)
@@ -143,26 +149,6 @@ def find_near(options: Options, graph: Graph, ego: int, needs: int) -> int:
         end = _count_reach(options, end, graph, needs)
     options.extent[1] = end
     return end
-
-
-@inlined
-def focus_on(graph: Graph, values: np.ndarray, ego: int, needs: int) -> Focus:
-    friends_in = friends_root_in = 0.0
-    if needs & rows.FRIENDS_INDEGREES:
-        for position in few(0, degree(graph, OUT, ego)):
-            indegree = degree(graph, IN, neighbour(graph, OUT, ego, position))
-            friends_in += indegree
-            friends_root_in += math.sqrt(indegree)
-    return Focus(
-        float(degree(graph, OUT, ego)),
-        float(degree(graph, IN, ego)),
-        float(degree(graph, MUTUAL, ego)),
-        values[rows.START_OUTDEGREE, ego],
-        values[rows.START_INDEGREE, ego],
-        friends_in,
-        friends_root_in,
-        float(values.shape[1]),
-    )
 
 
 @inlined

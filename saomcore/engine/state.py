@@ -40,11 +40,12 @@ def copy_degrees(graph: Graph, values: np.ndarray) -> None:
 @compiled
 def restart(plan: Plan, work: Work, job: Job, run: int, period: int) -> None:
     cursor = work.cursor[0]
-    cursor.time = 0.0
+    cursor.time, cursor.emphasis = 0.0, 1.0
     cursor.tick = cursor.steps = cursor.distance = 0
     cursor.move = plan.start.first_move[period]
     work.noise[:] = 0.0
     work.tallies[:] = 0.0
+    work.controls[:] = 0.0
     work.rates.since[:] = 0.0
     key = refine(refine(refine(np.uint64(job.seed), 0), run), period)
     for index in few(0, plan.model.variables.size):

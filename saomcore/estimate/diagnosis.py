@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from saomcore.estimate.precision import collinear
+from saomcore.estimate.algebra import collinear
 from saomcore.estimate.progress import Progress
 from saomcore.estimate.space import Space
 

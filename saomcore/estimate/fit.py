@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
+from saomcore.estimate.intervals import wald_interval
 from saomcore.estimate.precision import Precision
 from saomcore.estimate.progress import Progress, reporter
 from saomcore.estimate.search import Search, t_ratios, time_scales
@@ -74,8 +75,8 @@ class Fit:
     def _precision(self) -> Precision | None:
         if self.runs is None:
             return None
-        deviations = self.runs.period_statistics - self.model.simulator.period_targets
-        return Precision(self._space, self._space.sample(deviations, self.runs.period_scores, self.theta))
+        targets = self.model.simulator.period_targets
+        return Precision(self._space, self._space.sample(self.runs, targets, self.theta))
 
     @cached_property
     def _scales(self) -> np.ndarray:
@@ -127,16 +128,9 @@ class Fit:
 
     def conf_int(self, level: float = 0.95) -> pd.DataFrame:
         """Wald intervals. For rates and scales they are formed on the log scale, and so stay positive."""
-        if not 0 < level < 1:
-            raise ValueError(f"`level` must lie between 0 and 1, such as 0.95, not {level!r}.")
-        params, margin = self.params, ndtri(0.5 + level / 2) * self.bse
-        weights = np.array([parameter.term is not None for parameter in self.model.parameters])
-        ratio = np.exp((margin / params).mask(weights).clip(upper=700))
-        lower, upper = (
-            (params - margin).where(weights, params / ratio),
-            (params + margin).where(weights, params * ratio),
-        )
-        return pd.DataFrame({"lower": lower, "upper": upper})
+        positive = np.array([parameter.term is None for parameter in self.model.parameters])
+        ends = wald_interval(self.params.to_numpy(), self.bse.to_numpy(), level, positive)
+        return pd.DataFrame(ends, index=self.model.labels)
 
     def table(self) -> pd.DataFrame:
         """A row per label, with the true value beside the estimate if the data were simulated."""

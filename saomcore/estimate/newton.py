@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from saomcore.estimate.precision import Precision, whitener
+from saomcore.estimate.algebra import whitener
+from saomcore.estimate.precision import Precision
+from saomcore.estimate.regression import Regression
 from saomcore.estimate.space import Space
 
-# The noise in a standardised Jacobian grows with parameters over runs; this much of it sets the least
-# damping.
+# The least damping, as a share of parameters over runs, with which a standardised Jacobian's noise grows.
 _NOISE = 0.1
 
 
@@ -39,38 +40,31 @@ class LocalModel:
         return weights / weights.sum()
 
     @cached_property
-    def runs(self) -> float:
-        """The number of equally weighted runs that would say as much."""
-        return float(1 / (self._shares**2 / [len(batch) for batch in self.batches]).sum())
-
-    def _pooled(self, name: str) -> np.ndarray:
-        return np.einsum(
-            "b,bkl->kl", self._shares, [getattr(batch.precision, name) for batch in self.batches]
-        )
+    def _regression(self) -> Regression:
+        return Regression.pooled([batch.precision.regression for batch in self.batches], self._shares)
 
     @cached_property
     def whitener(self) -> np.ndarray:
-        covariance = self._pooled("covariance")
+        covariance = np.einsum(
+            "b,bkl->kl", self._shares, [batch.precision.covariance for batch in self.batches]
+        )
         # A statistic that has not varied yet would otherwise outweigh all others.
         return whitener(covariance + np.diag(1e-6 * np.diag(covariance) + 0.01 * (np.diag(covariance) == 0)))
 
     @cached_property
     def information(self) -> np.ndarray:
-        return self._pooled("information") * (self.space.blocks == self.space.blocks[:, np.newaxis])
+        return self._regression.information * (self.space.blocks == self.space.blocks[:, np.newaxis])
 
-    @cached_property
-    def _slopes(self) -> np.ndarray:
-        """The regression of the statistics on the scores."""
-        root = whitener(self._pooled("information"))
-        return self.space.can_affect * (self._pooled("jacobian") @ root.T @ root)
-
-    @cached_property
-    def jacobian(self) -> np.ndarray:
-        return self._slopes @ self.information
+    @property
+    def unexplained(self) -> float:
+        """The share of the statistics' variance that is left in a `deviation`, on average over directions."""
+        explained = self.whitener @ self._regression.explained @ self.whitener.T
+        return float(np.clip(1 - np.diag(explained).mean(), 0, 1))
 
     def deviation(self, batch: Batch) -> np.ndarray:
-        """A batch's mean deviation, less the part predicted by its scores, whose true mean is zero."""
-        return batch.precision.mean - self._slopes @ batch.precision.sample.scores.sum(axis=1).mean(axis=0)
+        """A batch's mean deviation, less the noise that its scores and controls predict."""
+        noise = self._regression.predicted(batch.precision.period_means.predictors).sum(axis=0)
+        return batch.precision.mean - noise
 
     def distance(self, deviation: np.ndarray) -> float:
         return float(np.linalg.norm(self.whitener @ deviation))
@@ -88,9 +82,9 @@ class LocalModel:
         choices behind each parameter's score. Directions that these runs cannot tell from noise are damped.
         """
         scores = whitener(self.information).T
-        left, sizes, right = np.linalg.svd(self.whitener @ self.jacobian @ scores)
+        left, sizes, right = np.linalg.svd(self.whitener @ self._regression.jacobian @ scores)
         wanted, directions = -left.T @ self.whitener @ deviation, scores @ right.T
-        damping = least = _NOISE * len(sizes) / self.runs
+        damping = least = _NOISE * len(sizes) / self._regression.runs
         while True:
             step = directions @ (wanted * sizes / (sizes**2 + damping))
             if not self.length(step, activity) > radius:

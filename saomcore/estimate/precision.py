@@ -1,45 +1,13 @@
 """What runs at one point say: the covariance of the statistics, their derivatives, and standard errors."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from saomcore.estimate.algebra import products, standardised, transformed, whitener
+from saomcore.estimate.regression import Regression
 from saomcore.estimate.space import Sample, Space
-
-_COLLINEAR = 1e-10
-
-
-def products(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Σ over runs and periods of left rightᵀ. Not through BLAS, whose threads would fight the engine's."""
-    rows = math.prod(left.shape[:-1])
-    return np.einsum("rk,rl->kl", left.reshape(rows, -1), right.reshape(rows, -1))
-
-
-def transformed(array: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """array @ matrix, likewise."""
-    return np.einsum("...k,kl->...l", array, matrix)
-
-
-def standardised(covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The correlations and the standard deviations, with 1 in place of a deviation of 0."""
-    deviations = np.sqrt(np.diag(covariance))
-    deviations = np.where(deviations > 0, deviations, 1.0)
-    return covariance / np.outer(deviations, deviations), deviations
-
-
-def collinear(covariance: np.ndarray) -> np.ndarray:
-    """Which variables are constant, or take part in a combination that is."""
-    sizes, directions = np.linalg.eigh(standardised(covariance)[0])
-    return np.abs(directions[:, sizes < _COLLINEAR]).max(axis=1, initial=0) > 1e-4
-
-
-def whitener(covariance: np.ndarray) -> np.ndarray:
-    """W with W covariance Wᵀ = I, computed so that the variables' units do not matter."""
-    correlations, deviations = standardised(covariance)
-    sizes, directions = np.linalg.eigh(correlations)
-    return (directions / np.sqrt(np.maximum(sizes, _COLLINEAR))).T / deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,27 +18,26 @@ class Precision:
     sample: Sample
 
     @cached_property
-    def _centred(self) -> tuple[np.ndarray, np.ndarray]:
-        return tuple(array - array.mean(axis=0) for array in (self.sample.deviations, self.sample.scores))
+    def period_means(self) -> Sample:
+        return Sample(self.sample.deviations.mean(axis=0), self.sample.predictors.mean(axis=0))
+
+    @cached_property
+    def _centred(self) -> Sample:
+        sample, means = self.sample, self.period_means
+        return Sample(sample.deviations - means.deviations, sample.predictors - means.predictors)
 
     @cached_property
     def mean(self) -> np.ndarray:
-        return self.sample.deviations.sum(axis=1).mean(axis=0)
+        return self.period_means.deviations.sum(axis=0)
 
     @cached_property
     def covariance(self) -> np.ndarray:
-        totals = self._centred[0].sum(axis=1)
+        totals = self._centred.deviations.sum(axis=1)
         return products(totals, totals) / (len(totals) - 1)
 
     @cached_property
-    def jacobian(self) -> np.ndarray:
-        """Of the expected statistics (rows). Periods are independent, so only their own products count."""
-        return self.space.can_affect * products(*self._centred) / len(self.sample)
-
-    @cached_property
-    def information(self) -> np.ndarray:
-        """The covariance of the scores."""
-        return products(self._centred[1], self._centred[1]) / len(self.sample)
+    def regression(self) -> Regression:
+        return Regression.of(self.space, self._centred)
 
     @property
     def overall_ratio(self) -> float:
@@ -78,8 +45,9 @@ class Precision:
 
     @cached_property
     def inverse_jacobian(self) -> np.ndarray:
-        left, right = standardised(self.covariance)[1], standardised(self.information)[1]
-        return np.linalg.pinv(self.jacobian / np.outer(left, right), rcond=1e-14) / np.outer(right, left)
+        left, right = standardised(self.covariance)[1], standardised(self.regression.information)[1]
+        standard = self.regression.jacobian / np.outer(left, right)
+        return np.linalg.pinv(standard, rcond=1e-14) / np.outer(right, left)
 
     def estimate_covariance(self, derivative: np.ndarray) -> np.ndarray:
         """Of quantities that have this derivative by the coordinates."""
@@ -88,14 +56,15 @@ class Precision:
 
     def error_variation(self, derivative: np.ndarray) -> np.ndarray:
         """Each standard error's coefficient of variation across seeds, from every run's influence on it."""
-        deviations, scores = self._centred
+        space, (deviations, predictors) = self.space, (self._centred.deviations, self._centred.predictors)
         sensitivity = derivative @ self.inverse_jacobian
         spread = self.inverse_jacobian @ self.covariance @ sensitivity.T
         influence = transformed(deviations.sum(axis=1), sensitivity.T) ** 2
-        patterns, pattern_of = np.unique(self.space.can_affect, axis=0, return_inverse=True)
-        for number, columns in enumerate(patterns):
-            own = pattern_of.ravel() == number
-            through = transformed(deviations[..., own], sensitivity.T[own])
-            influence -= 2 * (through * transformed(scores[..., columns], spread[columns])).sum(axis=1)
+        residuals = deviations - self.regression.predicted(predictors)
+        for block in np.unique(space.blocks):
+            own = np.flatnonzero(space.blocks == block)
+            left = residuals + self.regression.predicted(predictors, space.predictor_blocks == block)
+            through = transformed(left, space.can_affect[:, own[:1]] * sensitivity.T)
+            influence -= 2 * (through * transformed(predictors[..., own], spread[own])).sum(axis=1)
         variances = np.diag(self.estimate_covariance(derivative))
         return influence.std(axis=0) / (2 * variances * np.sqrt(len(influence)))

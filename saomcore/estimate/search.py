@@ -12,9 +12,10 @@ import pandas as pd
 
 from saomcore.errors import SimulationError
 from saomcore.estimate import diagnosis
+from saomcore.estimate.algebra import collinear
 from saomcore.estimate.diagnosis import Stuck
 from saomcore.estimate.newton import Batch, LocalModel
-from saomcore.estimate.precision import Precision, collinear
+from saomcore.estimate.precision import Precision
 from saomcore.estimate.progress import Progress, Stage
 from saomcore.estimate.space import Space
 from saomcore.simulate.runs import Control, Runs, Simulator
@@ -25,7 +26,12 @@ ERROR_VARIATION_LIMIT = 0.1
 _MOST_APPROACHES, _MOST_REFINEMENTS, _MOST_CHECKS, _MOST_FINAL_RUNS = 80, 40, 6, 40_000
 # How much one step may change the utilities of a typical choice.
 _RADIUS = 0.5
-_RUNS_TO_COME = {"approaching": 2000, "refining": 1400, "checking": 200}
+# Each is a number of runs and the number to add for each parameter: the batches of two stages, and how many
+# plain runs would give a mean as precise as the estimate is to be.
+_APPROACH_RUNS, _REFINEMENT_RUNS, _PLAIN_RUNS = (24, 2), (40, 3), (850, 25)
+# Shares of a limit. Measured figures have errors of their own, so they are held to a little less than it.
+_ENOUGH_VARIATION, _AIMED_VARIATION, _SURELY_WITHIN = 0.92, 0.88, 0.85
+_RUNS_TO_COME = {"approaching": 1600, "refining": 1200, "checking": 200}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +63,7 @@ def _joined(first: Runs, second: Runs) -> Runs:
         first,
         period_statistics=np.concatenate([first.period_statistics, second.period_statistics]),
         period_scores=np.concatenate([first.period_scores, second.period_scores]),
+        period_controls=np.concatenate([first.period_controls, second.period_controls]),
         durations=np.concatenate([first.durations, second.durations]),
     )
 
@@ -75,6 +82,7 @@ class Search:
         self.simulator, self.space, self.seed, self.conditional = simulator, space, seed, conditional
         self.control, self.report = control, report
         self.size = len(space.free)
+        self.labels, self.free_labels = pd.Index(simulator.design.labels), pd.Index(space.labels)
         self.theta = np.empty(0)
         self.runs: Runs | None = None
         self.batches: list[Batch] = []
@@ -110,18 +118,22 @@ class Search:
         )
         runs = _joined(self.runs, runs) if extend and self.runs else runs
         self.theta, self.runs = theta, runs
-        deviations = runs.period_statistics - self.simulator.period_targets
+        sample = space.sample(runs, self.simulator.period_targets, theta)
+        deviations = (runs.period_statistics - self.simulator.period_targets).sum(axis=1)[:, space.free]
         fraction = self.simulated / (self.simulated + _RUNS_TO_COME[stage])
         report = Progress(
             stage,
             self.simulated,
-            pd.Series(theta * time_scales(self.simulator, runs), index=runs.labels),
-            pd.Series(t_ratios(deviations.sum(axis=1)[:, space.free]), index=space.labels),
+            pd.Series(theta * time_scales(self.simulator, runs), index=self.labels),
+            pd.Series(t_ratios(deviations), index=self.free_labels),
             max(fraction, self.history[-1].fraction) if self.history else fraction,
         )
         self.history.append(report)
         self.report(report)
-        return Batch(position, Precision(space, space.sample(deviations, runs.period_scores, theta)))
+        return Batch(position, Precision(space, sample))
+
+    def _runs(self, rule: tuple[int, int]) -> int:
+        return rule[0] + rule[1] * self.size
 
     def _activity(self) -> np.ndarray:
         """For each free parameter, about how many choices or moves a run makes in its variable."""
@@ -142,11 +154,11 @@ class Search:
             diagnosis.refuse_bounds(self.space, deviations[:, free], targets[free])
 
     def _approach(self, position: np.ndarray) -> np.ndarray:
-        count, radius, memory = 24 + 2 * self.size, _RADIUS, 0.5
+        count, radius, memory = self._runs(_APPROACH_RUNS), _RADIUS, 0.5
         self.batches = [self._simulate(position, count, "approaching")]
-        if collinear(self.batches[0].precision.information).any():
+        if collinear(self.batches[0].precision.regression.information).any():
             self.batches = [self._simulate(position, 5 * count, "approaching")]
-            diagnosis.refuse_collinear(self.space, self.batches[0].precision.information)
+            diagnosis.refuse_collinear(self.space, self.batches[0].precision.regression.information)
         for _ in range(_MOST_APPROACHES):
             here, ages = self.batches[-1], np.arange(len(self.batches))[::-1]
             local, activity = LocalModel(self.space, [*self.batches], memory**ages), self._activity()
@@ -169,44 +181,51 @@ class Search:
             radius = min(_RADIUS, 1.3 * radius)
         raise diagnosis.unsettled(self.history[-1])
 
-    def _average(self, recent: int) -> tuple[np.ndarray, float]:
-        """The root of the local model through the most recent batches, and how far off those were."""
+    def _average(self, recent: int) -> tuple[np.ndarray, LocalModel]:
+        """The local model through the most recent batches, after its root."""
         older = np.maximum(len(self.batches) - recent - np.arange(len(self.batches)), 0)
         local, batches = LocalModel(self.space, [*self.batches], 0.6**older), self.batches[-recent:]
         sizes = [len(batch) for batch in batches]
         deviation = np.average([local.deviation(batch) for batch in batches], axis=0, weights=sizes)
         centre = np.average([batch.position for batch in batches], axis=0, weights=sizes)
-        return centre + local.step(deviation, self._activity(), _RADIUS / 2)[0], local.distance(deviation)
+        return centre + local.step(deviation, self._activity(), _RADIUS / 2)[0], local
 
     def _refine(self, position: np.ndarray) -> np.ndarray:
-        count, wanted, recent = 40 + 3 * self.size, 280 + 20 * self.size, 0
+        count = least = self._runs(_REFINEMENT_RUNS)
+        recent = 0
         for _ in range(_MOST_REFINEMENTS):
             self.batches.append(self._simulate(position, count, "refining"))
             self._refuse_hopeless()
-            position, distance = self._average(1)
+            position, local = self._average(recent + 1)
             # Batches from further off would bring the curvature of the expectations into the average.
-            recent = recent + 1 if distance**2 < 0.25 + 2 * self.size / count else 0
-            if recent > 1:
-                position = self._average(recent)[0]
-            if recent * count >= wanted:
+            if local.distance(local.deviation(self.batches[-1])) ** 2 > 0.25 + 2 * self.size / count:
+                position, recent, count = self._average(1)[0], 0, least
+                continue
+            recent += 1
+            averaged = sum(map(len, self.batches[-recent:]))
+            lacking = local.unexplained * self._runs(_PLAIN_RUNS) - averaged
+            if lacking < least / 4 and recent > 1:
                 return position
+            count = int(np.clip(lacking, least, 2 * averaged))
         raise diagnosis.unsettled(self.history[-1])
 
     def _check(self, position: np.ndarray, count: int) -> None:
         # At the exact solution the overall ratio is still about the root of parameters over runs.
         count = max(count, 30 * self.size)
-        for _ in range(_MOST_CHECKS):
+        for failed in range(_MOST_CHECKS):
             batch = self._simulate(position, count, "checking")
             self._refuse_hopeless()
             diagnosis.refuse_collinear(self.space, batch.precision.covariance)
-            while more := self._runs_wanted(batch, count):
+            variation = self._error_variation(batch)
+            while more := self._runs_wanted(batch, count, variation.max()):
                 batch = self._simulate(position, more, "checking", extend=True)
+                variation = self._error_variation(batch)
             if self._converged(batch):
-                vague = ~(self._error_variation(batch) < ERROR_VARIATION_LIMIT)
-                return diagnosis.refuse_vague(self.space, vague, len(batch))
+                return diagnosis.refuse_vague(self.space, ~(variation < ERROR_VARIATION_LIMIT), len(batch))
             self.batches.append(batch)
             position = self._average(1)[0]
-            count = max(count, min(int(1.2 * len(batch)), _MOST_FINAL_RUNS // 4))
+            if failed:
+                count = max(count, min(int(1.2 * len(batch)), _MOST_FINAL_RUNS // 4))
         raise diagnosis.unsettled(self.history[-1])
 
     def _converged(self, batch: Batch) -> bool:
@@ -215,17 +234,16 @@ class Search:
     def _error_variation(self, batch: Batch) -> np.ndarray:
         return batch.precision.error_variation(self.space.derivative(self.theta))
 
-    def _runs_wanted(self, batch: Batch, least: int) -> int:
+    def _runs_wanted(self, batch: Batch, least: int, variation: float) -> int:
         """How many more runs to make here: for the standard errors, or to settle a narrow miss."""
-        # The margins allow for the error of the variation itself.
-        excess = np.nan_to_num(self._error_variation(batch).max() / ERROR_VARIATION_LIMIT, nan=np.inf)
-        needed = min(len(batch) * (min(excess, 1.5) / 0.88) ** 2, _MOST_FINAL_RUNS) if excess > 0.92 else 0
-        lacking = max(int(needed) - len(batch), 0)
+        excess = np.nan_to_num(variation / ERROR_VARIATION_LIMIT, nan=np.inf)
+        needed = min(len(batch) * (min(excess, 1.5) / _AIMED_VARIATION) ** 2, _MOST_FINAL_RUNS)
+        lacking = max(int(needed) - len(batch), 0) if excess > _ENOUGH_VARIATION else 0
         if self._converged(batch):
             return lacking
         # With the scores' help the same runs say more exactly whether the estimate or the check is at fault.
         local = LocalModel(self.space, [batch], np.ones(1))
-        deviation = local.deviation(batch) / 0.85
+        deviation = local.deviation(batch) / _SURELY_WITHIN
         narrow = meets_limits(
             deviation / np.sqrt(np.diag(batch.precision.covariance)), local.distance(deviation)
         )

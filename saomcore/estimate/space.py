@@ -6,17 +6,18 @@ import numpy as np
 
 from saomcore.effects.behaviour import FEEDBACK, INTERCEPT
 from saomcore.plan.design import Design
+from saomcore.simulate.runs import Runs
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Runs at one point, in the space's coordinates: (runs, periods, free parameters)."""
+    """Runs at one point, in the space's coordinates, by run, period and free parameter."""
 
     deviations: np.ndarray  # simulated less observed
-    scores: np.ndarray
+    predictors: np.ndarray  # the scores, and then the controls
 
     def __len__(self) -> int:
-        return len(self.scores)
+        return len(self.deviations)
 
 
 def _reach(design: Design) -> dict[str, set[str]]:
@@ -43,6 +44,7 @@ class Space:
     ----------
     free : positions among all parameters
     blocks : for each free parameter, a number shared by those whose scores can be correlated
+    predictor_blocks : the same for the scores and the controls, which all come from choices
     can_affect : (statistic, parameter) bool; elsewhere the derivative is known to be zero
     """
 
@@ -67,7 +69,9 @@ class Space:
             (p.variable, p.variable not in design.data.continuous and (p.term is None or p.term.is_rate))
             for p in parameters
         ]
-        self.blocks = np.array([kinds.index(kind) for kind in kinds], int)
+        kinds += [(p.variable, False) for p in parameters]
+        self.predictor_blocks = np.array([kinds.index(kind) for kind in kinds], int)
+        self.blocks = self.predictor_blocks[: len(free)]
         reach = _reach(design)
         self.can_affect = np.array(
             [
@@ -93,10 +97,10 @@ class Space:
         """Of the free parameters (rows) by the coordinates."""
         return np.where(self.logged, theta[self.free], 1.0)[:, np.newaxis] * self._centring.T
 
-    def sample(self, deviations: np.ndarray, scores: np.ndarray, theta: np.ndarray) -> Sample:
-        deviations = deviations[..., self.free]
-        scores = scores[..., self.free] * np.where(self.logged, theta[self.free], 1.0)
+    def sample(self, runs: Runs, period_targets: np.ndarray, theta: np.ndarray) -> Sample:
+        deviations = (runs.period_statistics - period_targets)[..., self.free]
+        scores = runs.period_scores[..., self.free] * np.where(self.logged, theta[self.free], 1.0)
         for row, column in np.argwhere(self._centring != np.eye(len(self.free))):
             for array in (deviations, scores):
                 array[..., row] += self._centring[row, column] * array[..., column]
-        return Sample(deviations, scores)
+        return Sample(deviations, np.concatenate([scores, runs.period_controls[..., self.free]], axis=2))

@@ -65,7 +65,7 @@ def fit_record(fit: Fit, model: dict[str, Any], data: dict[str, Any], writer: Wr
     def by_batch(rows: list[pd.Series], columns: list[str]) -> str:
         return writer.array(np.reshape([row[columns] for row in rows], (len(history), len(columns))))
 
-    writer.spend(2 * runs.period_scores.nbytes if runs else 0)
+    writer.spend(3 * runs.period_scores.nbytes if runs else 0)
     record = {
         "labels": labels,
         "theta": writer.array(fit.theta),
@@ -80,6 +80,7 @@ def fit_record(fit: Fit, model: dict[str, Any], data: dict[str, Any], writer: Wr
         else {
             "statistics": writer.array(runs.period_statistics),
             "scores": writer.array(runs.period_scores),
+            "controls": writer.array(runs.period_controls),
             "durations": writer.array(runs.durations),
             "seed": int(runs.seed),
         },
@@ -97,11 +98,15 @@ def fit_record(fit: Fit, model: dict[str, Any], data: dict[str, Any], writer: Wr
 def _read_runs(record: object, model: SAOM, reader: Reader) -> Runs:
     durations = reader.array(record, "durations", None, model.n_periods)
     shape = (*durations.shape, len(model.labels))
-    statistics, scores = (reader.array(record, key, *shape) for key in ("statistics", "scores"))
+    statistics, scores, controls = (
+        reader.array(record, key, *shape) for key in ("statistics", "scores", "controls")
+    )
     if len(durations) < 2:
         raise ValueError("It has fewer than two runs")
-    reader.spend(statistics.nbytes + scores.nbytes)
-    return Runs(model.labels, statistics, scores, durations, checked_seed(field(record, "seed", int)))
+    reader.spend(3 * scores.nbytes)
+    return Runs(
+        model.labels, statistics, scores, controls, durations, checked_seed(field(record, "seed", int))
+    )
 
 
 def _read_history(record: object, labels: list[str], free: list[str], reader: Reader) -> tuple[Progress, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from saomcore.data import Data
+from saomcore.data.codes import is_tie
 from saomcore.effects.behaviour import LINEAR
 from saomcore.effects.closure import DENSITY
 from saomcore.engine.layout import CONTINUOUS, Model, Plan, Start, Waves
@@ -42,7 +43,7 @@ class Design:
 def _check_outdegrees(data: Data, limit: int) -> None:
     for name in data.networks:
         for wave, codes in enumerate(data.tie_codes(name), 1):
-            outdegrees = waves.is_tie(codes).sum(axis=1)
+            outdegrees = is_tie(codes).sum(axis=1)
             if outdegrees.max() > limit:
                 raise with_hint(
                     f"Actor {data.actors[outdegrees.argmax()]!r} has {outdegrees.max()} ties in {name!r} "

@@ -15,6 +15,7 @@ from saomcore.engine import dispatch
 from saomcore.engine import layout as rows
 from saomcore.engine.layout import FIRST_ATTRIBUTE, FIRST_VALUE, NONE, Reading
 from saomcore.plan.parameters import Parameter
+from saomcore.primitives.lanes import WIDTH
 from saomcore.specification import Equation, Factor, Term
 
 _KINDS = {"network": rows.NETWORK, "ordinal": rows.ORDINAL, "continuous": rows.CONTINUOUS}
@@ -77,6 +78,14 @@ def _stage(term: Term) -> int:
     return _FEEDBACK if term.is_plain(FEEDBACK) else _NEAR
 
 
+def _far_columns(term: Term) -> int:
+    """For how many far classes a term is evaluated: all, one block if it is the same for all, or none."""
+    if _stage(term) == _FAR:
+        return np.iinfo(np.uint16).max
+    local = any(isinstance(factor.effect, TieEffect) and factor.effect.local for factor in term.factors)
+    return 0 if local else WIDTH
+
+
 def _reads_alter(effect: TieEffect) -> bool:
     return not names_read(effect.change).isdisjoint({"alter_value", *_DEGREE_ROWS})
 
@@ -105,8 +114,7 @@ def _tie_rule(effect: TieEffect, term: Term, measuring: bool) -> Callable[..., A
 def _factor(factor: Factor, term: Term, order: Arrangement, data: Data, measuring: bool) -> dict[str, Any]:
     effect, other = factor.effect, order.row(factor.period or factor.argument)
     if term.is_rate and factor.period:
-        # A rate is an actor's, so the network's dummy, which is a rule on ties, gives way to the one on
-        # actors.
+        # A rate is an actor's, so it takes the dummy that is a rule on actors, not the one on ties.
         effect = effects_for("ordinal")[effect.name]
     entry: dict[str, Any] = {"p": factor.p or 0, "walk": NONE}
     if isinstance(effect, TieEffect):
@@ -127,8 +135,7 @@ def _factor(factor: Factor, term: Term, order: Arrangement, data: Data, measurin
             own += order.value_rows * (rows.AT_START if effect.own_at_start else rows.AT_END)
         entry.update(rule=dispatch.ACTOR_RULES[effect.rule], own_row=own, other_row=other)
         entry["reads_level"] = effect.reads_level
-        # In an interaction the feedback is centred, so that the origin of the scale affects the intercept
-        # only.
+        # In an interaction the feedback is centred, so that the scale's origin affects only the intercept.
         if term.is_plain(FEEDBACK):
             entry["origin"] = constants.mean
         elif term.is_rate and factor.argument is not None and isinstance(data[factor.argument], Ordinal):
@@ -139,8 +146,12 @@ def _factor(factor: Factor, term: Term, order: Arrangement, data: Data, measurin
 def reading(order: Arrangement, data: Data, *, measuring: bool) -> Reading:
     entries, needs, alter_rows = [], 0, set()
     for term in order.terms:
+        # In the table for statistics the plain gate is 1 throughout.
+        source, target = rows.GATE + (0 if measuring else _ROLES[term.role]), order.table_row(term)
         for factor in term.factors:
-            entries.append(_factor(factor, term, order, data, measuring))
+            place = {"source": source, "target": target, "far_columns": _far_columns(term)}
+            entries.append(_factor(factor, term, order, data, measuring) | place)
+            source = target
             if isinstance(factor.effect, TieEffect) and (rule := _tie_rule(factor.effect, term, measuring)):
                 names = names_read(rule)
                 for name in names:
@@ -169,7 +180,6 @@ def term_records(order: Arrangement, data: Data, parameters: Sequence[Parameter]
                 "first_factor": first_factor,
                 "end_factor": first_factor + len(effects),
                 "table_row": order.table_row(term),
-                "local": any(effect.local for effect in on_ties),
                 "per_actor": any(effect.per_actor for effect in on_ties),
                 "ego_origin": data.constants[term.variable].mean if raw else 0.0,
             }
@@ -197,6 +207,7 @@ def variable_records(
             "end_drivers": first_term + stages.count(_FAR) + stages.count(_NEAR),
             "end_objective": first_term + len(stages) - stages.count(_RATE),
             "end_rates": first_term + len(stages),
+            "end_tie_factors": sum(len(term.factors) for term in equation.terms if not term.is_rate),
             "first_basic": min(own),
             "wiener": min(own) if equation.wiener else NONE,
             "feedback": feedback[0] if feedback else NONE,

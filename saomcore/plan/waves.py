@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from saomcore.data import MISSING, STRUCTURAL_ONE, STRUCTURAL_ZERO, Covariate, Data
+from saomcore.data.codes import is_tie, pairs_of
 from saomcore.engine import layout as rows
 from saomcore.engine.layout import FIRST_ATTRIBUTE, Lists, Waves
 from saomcore.plan.terms import Arrangement, records
@@ -23,15 +24,6 @@ from saomcore.primitives.graph import (
 def column(values: np.ndarray, index: int) -> np.ndarray:
     """A wave's or period's values along the last axis; the last ones hold from then on."""
     return values[..., min(index, values.shape[-1] - 1)]
-
-
-def is_tie(codes: np.ndarray) -> np.ndarray:
-    return (codes == 1) | (codes == STRUCTURAL_ONE)
-
-
-def pairs_of(cells: np.ndarray) -> np.ndarray:
-    """The (sender, receiver) of each true cell, in rising order."""
-    return np.stack(np.divmod(np.flatnonzero(cells), len(cells)), axis=1).astype(np.uint16)
 
 
 def as_lists(pairs_by_period: Sequence[np.ndarray], actors: int) -> Lists:

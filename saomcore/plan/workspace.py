@@ -26,7 +26,7 @@ def _options(plan: Plan, capacity: int, *, measuring: bool) -> Options:
     table[rows.NUMBER] = np.arange(width)
     table[[rows.GATE, rows.GATE + rows.CREATION]] = 1.0
     reading = plan.model.measuring if measuring else plan.model.stepping
-    paths = min(reading.needs.bit_count(), 5) * (capacity + WIDTH) ** 2
+    paths = (min(reading.needs.bit_count(), 5) * (capacity + WIDTH) + 3) * (capacity + WIDTH)
     return Options(
         table=table,
         counts=_aligned(rows.CLASS_SIZE + 1, width, np.int32),
@@ -35,6 +35,7 @@ def _options(plan: Plan, capacity: int, *, measuring: bool) -> Options:
         alters=np.zeros(width, np.uint16),
         column_of=np.zeros(actors, np.uint16),
         class_of=np.zeros(actors, np.uint16),
+        focus=np.zeros(rows.FRIENDS_ROOT_IN + 1),
         extent=np.array([origin, origin], np.int64),
         origin=origin,
     )
@@ -64,6 +65,7 @@ def new_work(plan: Plan, capacity: int) -> Work:
         inputs=np.zeros((terms, actors)),
         weights=np.zeros(terms),
         tallies=_aligned(terms, WIDTH),
+        controls=np.zeros(terms + variables * len(plan.start.values)),
         noise=np.zeros((variables, 2, actors)),
         # Normal numbers come in pairs.
         scratch=np.zeros((2, actors + actors % 2)),
@@ -76,12 +78,13 @@ def new_work(plan: Plan, capacity: int) -> Work:
 
 
 def new_results(runs: int, periods: int, parameters: int, *, statistics: bool) -> Results:
-    """Room for scores and perhaps statistics; whoever wants states or a log adds those arrays."""
+    """Room for scores, and perhaps statistics and controls. Whoever wants states or a log adds those."""
     return Results(
         status=np.zeros(runs, np.int64),
         durations=np.zeros((runs, periods)),
         scores=np.zeros((runs, periods, parameters)),
         statistics=np.zeros((runs, periods, parameters * statistics)),
+        controls=np.zeros((runs, periods, parameters * statistics)),
         tie_counts=np.zeros((runs, 0), np.int64),
         ties=np.zeros((runs, 0, 0, 0), np.uint16),
         values=np.zeros((runs, 0, 0, 0)),

@@ -1,6 +1,7 @@
 """A directed network as neighbour lists.
 
-The lists are kept sorted, so what happens next depends on the network and not on how it came about.
+The lists are kept sorted, so what happens next depends on the network and not on how it came about. They
+are handled in whole blocks, because a processor cannot guess where a loop over a degree will end.
 """
 
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from saomcore.primitives.lanes import WIDTH
 from saomcore.primitives.loops import few
 
 OUT, IN, MUTUAL = 0, 1, 2
+# Sorts after every actor.
+_LAST = 0xFFFF
 
 # What a period's two waves say about a cell.
 START_TIE, MISSING_AT_START, MISSING_AT_END, FIXED_AT_START, FIXED_AT_END, FIXED_TIE = 1, 2, 4, 8, 16, 32
@@ -44,30 +47,35 @@ def neighbour(graph: Graph, direction: int, actor: int, position: int) -> int:
 
 @inlined
 def has_tie(graph: Graph, sender: int, receiver: int) -> bool:
-    found = False
-    for position in few(0, degree(graph, OUT, sender)):
-        found |= neighbour(graph, OUT, sender, position) == receiver
+    found, count = False, degree(graph, OUT, sender)
+    for first in few(0, max(count, 1), WIDTH):
+        for offset in range(WIDTH):
+            position = first + offset
+            found |= (neighbour(graph, OUT, sender, position) == receiver) & (position < count)
     return found
 
 
 @inlined
 def _insert(graph: Graph, direction: int, actor: int, other: int) -> None:
-    position = degree(graph, direction, actor)
-    graph.degrees[direction, actor] += 1
-    while position > 0 and neighbour(graph, direction, actor, position - 1) > other:
-        graph.lists[direction, actor, position] = graph.lists[direction, actor, position - 1]
-        position -= 1
-    graph.lists[direction, actor, position] = other
+    count, carried = degree(graph, direction, actor), other
+    graph.degrees[direction, actor] = count + 1
+    for first in few(0, count + 1, WIDTH):
+        for offset in range(WIDTH):
+            position = first + offset
+            listed = neighbour(graph, direction, actor, position) | _LAST * (position >= count)
+            graph.lists[direction, actor, position] = min(listed, carried)
+            carried = max(listed, carried)
 
 
 @inlined
 def _remove(graph: Graph, direction: int, actor: int, other: int) -> None:
-    kept = 0
-    for position in few(0, degree(graph, direction, actor)):
-        listed = neighbour(graph, direction, actor, position)
-        graph.lists[direction, actor, kept] = listed
-        kept += listed != other
-    graph.degrees[direction, actor] = kept
+    count, kept = degree(graph, direction, actor), np.uint32(0)
+    graph.degrees[direction, actor] = count - 1
+    for first in few(0, count, WIDTH):
+        for offset in range(WIDTH):
+            listed = neighbour(graph, direction, actor, first + offset)
+            graph.lists[direction, actor, kept] = listed
+            kept = np.uint32(kept + (listed != other))
 
 
 @inlined

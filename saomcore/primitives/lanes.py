@@ -98,6 +98,14 @@ def _reduce(combine: Callable[..., Any]) -> Callable[..., Any]:
     return emit
 
 
+def _emit_running_total(builder: Any, vector: Any) -> Any:
+    for distance in (1, 2, 4):
+        earlier = [lane - distance if lane >= distance else WIDTH for lane in range(WIDTH)]
+        shifted = builder.shuffle_vector(vector, _constant(0.0), ir.Constant(_INDICES, earlier))
+        vector = builder.fadd(vector, shifted)
+    return vector
+
+
 def _emit_exp(builder: Any, exponent: Any) -> Any:
     """exp(x) = 2^k exp(r) with a small r, to a relative error under 1e-13, for x within ±700."""
 
@@ -147,6 +155,10 @@ def total(value: Lanes) -> float:
     return float(np.sum(value))
 
 
+def running_total(value: Lanes) -> Lanes:
+    return np.cumsum(value)
+
+
 def largest(value: Lanes) -> float:
     return float(np.max(value))
 
@@ -165,6 +177,7 @@ _define(exp, 1, _emit_exp)
 _define(minimum, 2, _pick("<"))
 _define(maximum, 2, _pick(">"))
 _define(where, 3, lambda builder, a, b, c: builder.select(builder.fcmp_ordered(">", a, _constant(0.0)), b, c))
+_define(running_total, 1, _emit_running_total)
 _define(total, 1, _reduce(lambda builder, a, b: builder.fadd(a, b)), result=types.float64)
 _define(largest, 1, _reduce(_pick(">")), result=types.float64)
 

@@ -21,8 +21,7 @@ from saomcore.plan.workspace import new_work, usual_capacity
 
 MAX_RUNS = 1_000_000
 MAX_TIME = 1000.0
-# In seconds: long enough to hide Python's overhead, short enough that cancelling is prompt and jobs take
-# turns.
+# Seconds: enough to hide Python's overhead, and so few that cancelling is prompt and jobs take turns.
 _SHORTEST_CHUNK, _LONGEST_CHUNK = 0.001, 0.04
 
 _FAILURES = {
@@ -77,7 +76,7 @@ def _chunk_size(remaining: int, threads: int, seconds: float) -> int:
 
 def _part(results: Results, first: int, end: int) -> Results:
     """Some runs' share of the arrays that have a row for each run."""
-    per_run = ("status", "durations", "scores", "statistics", "tie_counts", "ties", "values")
+    per_run = ("status", "durations", "scores", "statistics", "controls", "tie_counts", "ties", "values")
     return results._replace(**{name: getattr(results, name)[first:end] for name in per_run})
 
 

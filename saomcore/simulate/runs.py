@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from saomcore.engine.layout import CONTINUOUS, NONE, Job, Plan, Results
+from saomcore.data.codes import is_tie, pairs_of
+from saomcore.engine.layout import CONTINUOUS, Job, Plan, Results
 from saomcore.errors import whole_number
 from saomcore.plan import waves
 from saomcore.plan.design import Design
@@ -26,6 +27,7 @@ class Runs:
     Attributes
     ----------
     period_statistics, period_scores : (runs, periods, parameters)
+    period_controls : likewise; further quantities with mean zero, by which estimation reduces its noise
     durations : (runs, periods); 1 unless the simulation was conditional
     states : the state at the end of each period, if it was kept
     """
@@ -33,6 +35,7 @@ class Runs:
     labels: Sequence[str]
     period_statistics: np.ndarray
     period_scores: np.ndarray
+    period_controls: np.ndarray
     durations: np.ndarray
     seed: int
     states: States | None = None
@@ -81,7 +84,7 @@ class Simulator:
 
         def allocate(room: int) -> Results:
             shape = (runs, moments, len(design.order.behaviours), design.data.n_actors)
-            size = 16 * runs * periods * len(design.parameters) + keep * (
+            size = 24 * runs * periods * len(design.parameters) + keep * (
                 8 * np.prod(shape, dtype=float) + 4 * runs * moments * room
             )
             if size > MAX_KEPT_BYTES:
@@ -113,17 +116,13 @@ class Simulator:
                 "Observed statistics and estimates need two or more."
             )
         ends = range(1, data.n_waves)
-        pairs = [
-            waves.pairs_of(waves.is_tie(data.tie_codes(name)[wave]))
-            for name in data.networks
-            for wave in ends
-        ]
+        pairs = [pairs_of(is_tie(data.tie_codes(name)[wave])) for name in data.networks for wave in ends]
         start = design.plan.start._replace(
             ties=waves.as_lists(pairs, data.n_actors) if pairs else design.plan.start.ties,
             values=np.array([waves.attribute_values(data, design.order, wave) for wave in ends]),
             present=np.ones_like(design.plan.start.present),
         )
-        job = Job(np.zeros((1, len(design.parameters))), 0, 0, 0, np.zeros(1), 0)
+        job = Job(np.zeros((1, len(design.parameters))), stops=np.zeros(1))
         plan = design.plan._replace(start=start)
         return self._run(plan, job, 1, design.periods, Control(), statistics=True, keep=False).statistics[0]
 
@@ -152,7 +151,7 @@ class Simulator:
         keep_states: bool = False,
     ) -> Runs:
         design = self.design
-        job = Job(theta[np.newaxis], seed, first_run, 0, np.ones(1), step_limit(design.plan, 1))
+        job = Job(theta[np.newaxis], np.ones(1), step_limit(design.plan, 1), seed, first_run)
         if conditional:
             rates = self.conditioning_rates()
             distances = self.period_targets.sum(axis=0)[rates].astype(np.int64)
@@ -165,7 +164,15 @@ class Simulator:
             design.plan, job, runs, design.periods, control, statistics=True, keep=keep_states
         )
         states = self._states(results) if keep_states else None
-        return Runs(design.labels, results.statistics, results.scores, results.durations, seed, states)
+        return Runs(
+            design.labels,
+            results.statistics,
+            results.scores,
+            results.controls,
+            results.durations,
+            seed,
+            states,
+        )
 
     def project(
         self,
@@ -190,5 +197,5 @@ class Simulator:
                 f"Give one set of parameters, or one for each of the {runs} runs, not {len(thetas)}."
             )
         plan = self.design.plan if start is None else starting_from(self.design, start)
-        job = Job(thetas, seed, first_run, period, stops, step_limit(plan, stops[-1]), NONE)
+        job = Job(thetas, stops, step_limit(plan, stops[-1]), seed, first_run, first_period=period)
         return self._states(self._run(plan, job, runs, 1, control, statistics=False, keep=True))

@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from saomcore.data.codes import pairs_of
 from saomcore.engine.layout import FIRST_ATTRIBUTE, Plan
 from saomcore.errors import nearest
 from saomcore.plan.design import Design
-from saomcore.plan.waves import as_lists, column, pairs_of
+from saomcore.plan.waves import as_lists, column
 
 
 @dataclass(frozen=True, eq=False)

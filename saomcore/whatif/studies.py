@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from saomcore.analysis.estimates import checked_level
 from saomcore.data import MAX_ACTORS, MAX_LEVELS, MAX_WAVES
 from saomcore.errors import whole_number
 from saomcore.estimate.fit import Fit
+from saomcore.estimate.intervals import checked_level
 from saomcore.model import SAOM
 from saomcore.plan.parameters import Params, checked_values
 from saomcore.simulate.batch import checked_seed

@@ -47,11 +47,29 @@ def test_the_verdict_follows_from_the_final_runs(fit):
     mean, covariance = deviations.mean(), deviations.cov()
     np.testing.assert_allclose(fit.t_ratios, mean / deviations.std())
     assert fit.max_convergence_ratio == pytest.approx(np.sqrt(mean @ np.linalg.solve(covariance, mean)))
-    by_period = zip(
-        fit.runs.period_statistics.swapaxes(0, 1), fit.runs.period_scores.swapaxes(0, 1), strict=True
-    )
-    inverse = np.linalg.inv(sum(np.cov(s.T, j.T, bias=True)[:5, 5:] for s, j in by_period))
+    jacobian = np.zeros((5, 5))
+    for period in range(2):
+        statistics, scores, controls = (
+            part[:, period] - part[:, period].mean(axis=0)
+            for part in (fit.runs.period_statistics, fit.runs.period_scores, fit.runs.period_controls)
+        )
+        clock, choices = scores[:, [period]], np.hstack([scores[:, 2:], controls[:, [period, 2, 3, 4]]])
+        slopes = (1 - 8 / len(scores)) * np.linalg.lstsq(np.hstack([clock, choices]), statistics)[0]
+        jacobian[:, [period]] += (statistics - choices @ slopes[1:]).T @ clock / len(scores)
+        jacobian[:, 2:] += (statistics - clock @ slopes[:1]).T @ scores[:, 2:] / len(scores)
+    inverse = np.linalg.inv(jacobian)
     np.testing.assert_allclose(fit.cov_params(), inverse @ covariance @ inverse.T, rtol=1e-6)
+
+
+def test_the_controls_leave_the_standard_errors_unbiased(fit):
+    """Against the plain covariance of statistics and scores, from forty times the runs."""
+    runs = fit.model.simulate(fit.params, runs=40_000, seed=99)
+    by_period = zip(runs.period_statistics.swapaxes(0, 1), runs.period_scores.swapaxes(0, 1), strict=True)
+    inverse = np.linalg.inv(sum(np.cov(s.T, j.T)[:5, 5:] for s, j in by_period))
+    plain = np.sqrt(np.diag(inverse @ runs.statistics.cov().to_numpy() @ inverse.T))
+    errors = np.mean([fit.model.fit(seed=seed, start_params=fit.params).bse for seed in range(20)], axis=0)
+    # Each side has a Monte Carlo error of about 1.5%.
+    np.testing.assert_allclose(errors, plain, rtol=0.07)
 
 
 def test_a_fixed_parameter_keeps_its_value(fit):

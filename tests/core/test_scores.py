@@ -65,11 +65,23 @@ def standard_errors_from_zero(samples):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_every_score_has_mean_zero(name):
+def test_every_score_and_control_has_mean_zero(name):
     model, params = MODELS[name]()
     runs = model.simulate(params, runs=RUNS, seed=1)
     assert (runs.scores.std() > 0).all()
     assert np.abs(standard_errors_from_zero(runs.period_scores)).max() < 4.5
+    assert np.abs(standard_errors_from_zero(runs.period_controls)).max() < 4.5
+
+
+@pytest.mark.parametrize("name", ["gaps", "joining and leaving"])
+def test_controls_are_uncorrelated_with_the_scores_of_clocks_and_other_variables(name):
+    model, params = MODELS[name]()
+    runs = model.simulate(params, runs=RUNS, seed=2)
+    chooser = np.array([p.variable if p.term and not p.term.is_rate else "" for p in model.parameters])
+    apart = np.array([p.variable for p in model.parameters])[:, np.newaxis] != chooser
+    products = np.einsum("rmk,rml->rkl", runs.period_controls, runs.period_scores)
+    assert np.abs(standard_errors_from_zero(products)[apart]).max() < 4.5
+    assert np.abs(standard_errors_from_zero(products)[~apart]).max() > 20
 
 
 def test_conditional_scores_have_mean_zero():
@@ -79,6 +91,7 @@ def test_conditional_scores_have_mean_zero():
     )
     runs = model.simulate(params, runs=RUNS, seed=1, conditional=True)
     assert np.abs(standard_errors_from_zero(runs.period_scores)).max() < 4.5
+    assert np.abs(standard_errors_from_zero(runs.period_controls)).max() < 4.5
     rates = ["friendship: rate(1)", "friendship: rate(2)"]
     assert (runs.statistics[rates] == model.targets[rates]).all(axis=None)
 
