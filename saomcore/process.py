@@ -155,8 +155,13 @@ class Process:
 
     def copy(self) -> Self:
         """A twin that goes on independently, on the same random numbers."""
-        twin = copy.copy(self)
-        twin._work, twin._events, twin._updates = copy.deepcopy(self._work), [*self._events], [*self._updates]
+        twin, tables = copy.copy(self), (self._work.options, self._work.measured_options)
+        # The lists of paths are by far the largest arrays, and each step fills them afresh.
+        fresh = {
+            id(paths): np.empty_like(paths) for one in tables for paths in (one.reached, one.reached_rows)
+        }
+        twin._work = copy.deepcopy(self._work, fresh)
+        twin._events, twin._updates = [*self._events], [*self._updates]
         return twin
 
     def next_opportunity(self, *, until: float = 1.0) -> Opportunity | None:

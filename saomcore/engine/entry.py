@@ -4,6 +4,7 @@ import hashlib
 import subprocess
 import sys
 import threading
+import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -81,7 +82,9 @@ def _dispatcher() -> Any:
 
 
 def _stamp() -> Path:
-    return Path(_dispatcher().stats.cache_path) / f"engine-{_fingerprint()}.compiled"
+    # One home folder can serve several kinds of processor, and numba compiles for each.
+    processor = zlib.crc32(repr(_dispatcher().targetctx.codegen().magic_tuple()).encode())
+    return Path(_dispatcher().stats.cache_path) / f"engine-{_fingerprint()}-{processor:x}.compiled"
 
 
 def is_compiled() -> bool:
