@@ -15,6 +15,8 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
+from targets import hold
+
 IMPORTS = "import numba, pandas, scipy.stats"
 FIRST_SIMULATION = """import saomcore as sc
 model = sc.SAOM("friendship ~ density + recip + transTrip", sc.load_example("school"))
@@ -37,8 +39,9 @@ def process(code: str, **variables: str) -> Callable[[], object]:
 def start(options: argparse.Namespace) -> None:
     process(FIRST_SIMULATION)()
     peer, ours = (seconds(process(code), options.repeats) for code in (IMPORTS, FIRST_SIMULATION))
-    print(f"A new process (target: at most 2 times)\n  {IMPORTS:<38}{peer:7.2f} s")
-    print(f"  {'first simulation, cache warm':<38}{ours:7.2f} s {ours / peer:5.2f} times")
+    print(f"A new process\n  {IMPORTS:<38}{peer:7.2f} s")
+    print(f"  {'first simulation, cache warm':<38}{ours:7.2f} s")
+    hold("A new process to its first simulation, over the imports", ours / peer, at_most=2)
     if options.cold:
         with tempfile.TemporaryDirectory() as folder:
             cold = seconds(process(FIRST_SIMULATION, NUMBA_CACHE_DIR=folder))

@@ -33,6 +33,8 @@ from saomlab.memory import restart_on_one_heap
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from benchmarks.targets import hold
+
 KEPT_SECONDS = 10
 LEAVING_SECONDS = 45  # A closed tab's session lasts up to 35 seconds.
 PATIENCE_SECONDS = 90
@@ -190,7 +192,7 @@ async def use(url: str, code: str, query: str) -> Tab:
 async def repeat(server, code: str, options: argparse.Namespace) -> list[str]:
     process, errors = psutil.Process(server.pid), []
 
-    async def hold(name: str, queries: list[str]) -> None:
+    async def teach(name: str, queries: list[str]) -> None:
         tabs = await asyncio.gather(*(use(server.url, code, query) for query in queries))
         present = process.memory_info().rss / 2**20
         for tab in tabs:
@@ -204,9 +206,9 @@ async def repeat(server, code: str, options: argparse.Namespace) -> list[str]:
     print(f"A new server: {process.memory_info().rss / 2**20:.0f} MB")
     for query in EVERY_PAGE:
         (await use(server.url, code, query)).socket.close()
-    await hold("One visitor for each page, in turn", [])
+    await teach("One visitor for each page, in turn", [])
     for number in range(1, options.classes + 1):
-        await hold(f"Class {number}", list(islice(cycle(EVERY_PAGE), options.visitors)))
+        await teach(f"Class {number}", list(islice(cycle(EVERY_PAGE), options.visitors)))
     return errors
 
 
@@ -251,11 +253,17 @@ async def measure(server, code: str, options: argparse.Namespace) -> list[str]:
     sliding, fitting = sliding + tabs[:more], fitting + tabs[more:]
     print(f"{len(tabs)} visitors who arrived together had their pages in {time.monotonic() - began:.1f} s")
 
-    print("Slider to answer, median (target: at most 3 times)")
+    print("Slider to answer, median")
     report("one visitor, idle server", idle)
     report(f"{len(sliding)} visitors, none fitting", (await lesson(sliding, [], options.seconds / 2))[0])
     moves, fits = await lesson(sliding, fitting, options.seconds)
     report(f"{len(sliding)} visitors, {len(fitting)} fitting", moves)
+    slower = statistics.median(moves) / statistics.median(idle)
+    hold(
+        f"Slider latency while {len(fitting)} of {options.visitors} fit, over an idle server's",
+        slower,
+        at_most=3,
+    )
     print(f"A fit: {alone:.1f} s alone, {statistics.median(fits):.1f} s in the class (median of {len(fits)})")
 
     errors = [error for tab in sliding + fitting for error in tab.errors]
@@ -266,6 +274,11 @@ async def measure(server, code: str, options: argparse.Namespace) -> list[str]:
     print(
         f"Memory: {before:.0f} MB before, {peak:.0f} MB at most, "
         f"{memory():.0f} MB {options.leaving:g} s after all have left"
+    )
+    hold(
+        "The share of a class's memory that has not returned",
+        (memory() - before) / (peak - before),
+        at_most=0.1,
     )
     return errors
 

@@ -14,8 +14,9 @@ from pathlib import Path
 
 import psutil
 
-ROOT = Path(__file__).parents[1]
-sys.path.insert(0, str(ROOT))
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from benchmarks.targets import hold
 
 # The address of a page, and the label of the slider to move.
 EXPLORERS = [
@@ -159,8 +160,9 @@ def main() -> None:
         pages = [(f"{server.url}empty", "Nothing here"), (server.url, "See how networks")]
         loads = [[first_paint(browser, *page) for page in pages] for _ in range(options.loads + 1)]
         empty, home = map(statistics.median, zip(*loads[1:], strict=True))
-        print(f"First paint (target: at most 1.5 times)\n  {'empty Panel page':<44}{empty:6.0f} ms")
-        print(f"  {'home page':<44}{home:6.0f} ms {home / empty:5.2f} times")
+        print(f"First paint\n  {'empty Panel page':<44}{empty:6.0f} ms")
+        print(f"  {'home page':<44}{home:6.0f} ms")
+        hold("First paint of the home page, over an empty Panel page", home / empty, at_most=1.5)
 
         bare, _ = slider_latency(browser, f"{server.url}bare", None, options.moves)
         print(f"Slider to redraw (target: at most 2 times)\n  {'one slider and one line':<44}{bare:6.0f} ms")

@@ -21,6 +21,8 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import saomcore as sc
+from benchmarks.catalogue import catalogue_models
+from benchmarks.targets import hold
 from tests.cases import REAL_DATA, load_case, load_panel
 
 GLASGOW = [
@@ -39,16 +41,16 @@ S50 = {
         "friendship ~ density + recip + transTrip + cycle3 + egoX(alcohol) + altX(alcohol) + simX(alcohol)",
         "alcohol ~ linear + quad + avAlt(friendship) + effFrom(smoking)",
     ],
+    "s50-degrees": [
+        "friendship ~ density + recip + transTrip + transRecTrip + inPop + outAct"
+        " + sameX(smoking) + simX(alcohol)"
+    ],
+    "s50-influence": [
+        "friendship ~ density + recip + transTrip + simX(alcohol)",
+        "alcohol ~ linear + quad + avSim(friendship)",
+    ],
 }
 RUN_CASES = {"textbook-model2": "fits", "paper-coevolution": "effects"}
-
-# What each effect of the catalogue is added to, on the simulated school.
-BASICS = {
-    "friendship": {"rate(1)": 10, "rate(2)": 10, "density": -2.5, "recip": 2.7},
-    "alcohol": {"rate(1)": 1.5, "rate(2)": 2.5, "linear": 0.3, "quad": -0.2},
-    "esteem": {"scale(1)": 0.12, "scale(2)": 0.17, "feedback": -2.5, "intercept": 4},
-}
-SMALL_WEIGHT = 0.01
 
 TIME_A_FIT = """
 algorithm$nsub <- {subphases}
@@ -113,9 +115,15 @@ def compare_fits(name, seeds, trial):
         theirs, runs, ratio = in_r(sc.r_model_script(model).then(code))
     except Aborted as words:
         print(f"  RSiena aborted: {words}")
-        return
-    verdict = "a trial, so no ratio" if trial else f"ratio {theirs / ours:.0f}"
-    print(f"  RSiena {theirs:8.2f} s  {runs:6.0f} runs  overall ratio {ratio:.3f}\n  {verdict}", flush=True)
+        theirs = runs = ratio = np.nan
+    print(f"  RSiena {theirs:8.2f} s  {runs:6.0f} runs  overall ratio {ratio:.3f}", flush=True)
+    if not trial:
+        gain = theirs / ours if all(fit.converged for fit in fits) else np.nan
+        hold(
+            f"Default fit of {name}, RSiena over ours",
+            gain,
+            at_least=100 if name == "textbook-model2" else 50,
+        )
 
 
 def cpu_per_run(simulate, runs):
@@ -158,47 +166,32 @@ def compare_runs(name, model, params, options, *, with_cusna=False):
             line += f"   RSiena {1000 * theirs:7.1f} ms, ratio {ratio:4.0f}"
         except Aborted as words:
             line += f"   RSiena aborted: {words}"
-    if with_cusna and find_spec("cusna"):
-        theirs = cusna_per_run(model, params, options.peer_runs)
-        line += f"   cusna {1000 * theirs:7.1f} ms, ratio {theirs / ours:4.0f}"
     print(line, flush=True)
+    if with_cusna:
+        theirs = cusna_per_run(model, params, options.peer_runs) if find_spec("cusna") else np.nan
+        print(f"{'':57}cusna  {1000 * theirs:7.1f} ms")
+        hold(f"One run of {name}, cusna over ours", theirs / ours, at_least=100)
     return ratio
-
-
-def catalogue_models():
-    """Each effect once, with the network that a behaviour needs beside it."""
-    school = sc.load_example("school")
-    distance = np.random.default_rng(1).random((school.n_actors,) * 2)
-    data = school.replace(distance=sc.DyadicCovariate(distance))
-    for variable in BASICS:
-        terms = {}
-        for term in sc.available_terms(data, variable):
-            factor = term.factors[0]
-            if factor.argument not in BASICS:
-                terms.setdefault(factor.effect.name, term)
-        for term in terms.values():
-            values = {name: dict(BASICS[name]) for name in ("friendship", variable)}
-            values[variable].setdefault(term.text, SMALL_WEIGHT)
-            formulas = [
-                f"{name} ~ {' + '.join(text for text in own if not text.startswith(('rate(', 'scale(')))}"
-                for name, own in values.items()
-            ]
-            params = {f"{name}: {text}": value for name, own in values.items() for text, value in own.items()}
-            yield term.label, sc.SAOM(formulas, data), params
 
 
 def run_mode(wanted, options):
     for name, kind in RUN_CASES.items():
         if {name, "all"} & set(wanted):
             model, figures, _ = load_case(kind, name)
-            compare_runs(name, model, figures["theta"], options, with_cusna=len(model.equations) == 1)
+            ratio = compare_runs(name, model, figures["theta"], options, with_cusna=len(model.equations) == 1)
+            hold(f"One run of {name}, RSiena over ours", ratio or np.nan, at_least=50)
     ratios = {
         label: compare_runs(label, model, params, options)
-        for label, model, params in catalogue_models()
+        for label, model, params in catalogue_models(sc.load_example("school"))
         if {"effects", "all", label.split(": ")[1].split("(")[0]} & set(wanted)
     }
     if measured := sorted((ratio, label) for label, ratio in ratios.items() if ratio is not None):
         print("Lowest ratios:", "; ".join(f"{label} {ratio:.0f}" for ratio, label in measured[:5]))
+        hold(
+            f"One run of each of {len(measured)} effects, RSiena over ours, the lowest",
+            measured[0][0],
+            at_least=20,
+        )
 
 
 def main():
