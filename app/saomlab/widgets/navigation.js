@@ -39,6 +39,7 @@ export function render({model, el, view}) {
   function writeAddress() {
     const address = location.pathname + withMode(model.query)
     const movedOn = pageOf(model.query) !== pageOf(location.search)
+    if (address === location.pathname + location.search) return
     history[movedOn ? "pushState" : "replaceState"](null, "", address)
   }
 
@@ -54,8 +55,12 @@ export function render({model, el, view}) {
     }
     shown = page
     // Browsers limit how often the address may change, and a dragged slider would pass that limit.
+    if (pending === null) writeAddress()
     clearTimeout(pending)
-    pending = setTimeout(writeAddress, 120)
+    pending = setTimeout(() => {
+      pending = null
+      writeAddress()
+    }, 120)
   }
 
   function showMode() {
@@ -89,7 +94,12 @@ export function render({model, el, view}) {
   window.addEventListener("keydown", ({key}) => {
     for (const figure of key === "Tab" ? Bokeh.index.all_views() : []) figure.events_el?.removeAttribute("tabindex")
   }, true)
-  window.addEventListener("popstate", () => follow(location.search || "?page=home"))
+  window.addEventListener("popstate", () => {
+    // A write that is still due is of the page that has been left.
+    clearTimeout(pending)
+    pending = null
+    follow(location.search || "?page=home")
+  })
   el.querySelector(".skip").onclick = focusPage
   present.onclick = () => model.presenting = !model.presenting
   model.on("msg:custom", () => document.documentElement.classList.remove("waiting"))
