@@ -154,3 +154,15 @@ def test_a_lecturers_own_lessons_are_served(browser, tmp_path):
         page.get_by_role("link", name="Feedback").click()
         expect(answer(page, "where", typed="3")).to_contain_text("Right.")
         expect(progress(page)).to_have_text("1 of 3 solved")
+
+
+def test_a_link_reproduces_a_widget_in_a_lesson(visit):
+    lesson = COURSE.lessons["noise"]
+    name = next(name for name, widget in lesson.widgets.items() if "feedback" in widget.controls)
+    page = visit("course", lesson="noise", at=name)
+    slider = page.get_by_role("slider", name="Feedback").first
+    slider.fill("-0.75")
+    expect(page).to_have_url(re.compile(f"at={name}&.*feedback=-0.75"))
+    page.goto(page.url)
+    expect(slider).to_have_value("-0.75")
+    expect(slider).to_be_in_viewport()

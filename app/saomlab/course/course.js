@@ -39,10 +39,13 @@ function send(message) {
   else course.unsent.push(message)
 }
 
-// An address without a place on the page leads back to where the learner last was in that lesson.
+// A reload, or an address without a place on the page, leads back to where the learner last was in that lesson.
 function aim([page, at]) {
   const {place} = record()
-  course.target = {page, at: at || (place?.page === page ? place.at : "top")}
+  const last = place?.page === page && place.at
+  const reloaded = !course.aimed && performance.getEntriesByType("navigation")[0]?.type === "reload"
+  course.target = {page, at: reloaded && last || at || last || "top"}
+  course.aimed ||= Boolean(page)
   setTimeout(scrollToTarget)
 }
 

@@ -1,7 +1,7 @@
 """One lesson on screen: its text at once, its widgets when they are reached, and the verdicts on answers."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,9 @@ class LessonView:
 
     def __init__(self, lesson: Lesson, course: Course) -> None:
         self.lesson = lesson
+        # Told the name and the address of a widget that has been moved.
+        self.on_move: Callable[[str, dict[str, str]], object] = lambda name, settings: None
+        self._linked: dict[str, Mapping[str, str]] = {}
         self.explorers: dict[str, Explorer] = {}
         self._slots: dict[str, pn.Column] = {}
         self._placeholders: dict[str, Text] = {}
@@ -58,6 +61,13 @@ class LessonView:
         for name, slot in self._slots.items():
             slot.objects = [self._placeholders[name]]
 
+    def follow(self, name: str, settings: Mapping[str, str]) -> None:
+        """Give a widget the settings of a link, now or when it is drawn."""
+        if name in self.explorers:
+            self.explorers[name].read_address(settings)
+        else:
+            self._linked[name] = settings
+
     def show_widget(self, name: str) -> None:
         widget = self.lesson.widgets[name]
         if name in self._views or widget.use in WITHOUT_ENGINE:
@@ -82,8 +92,15 @@ class LessonView:
     def _draw(self, widget: Widget) -> Any:
         failure = Message()
         try:
-            self.explorers[widget.id] = widget.build()
-            return pn.panel(self.explorers[widget.id])
+            explorer = self.explorers[widget.id] = widget.build()
+            if settings := self._linked.pop(widget.id, None):
+                explorer.read_address(settings)
+            view = pn.panel(explorer)
+            explorer.param.watch(
+                lambda *_: self.on_move(widget.id, explorer.to_address()),
+                ["preset", *explorer.setting_names()],
+            )
+            return view
         except ValueError as error:
             failure.say(_brief(error), "error")
         except Exception as error:

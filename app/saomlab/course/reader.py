@@ -34,9 +34,9 @@ class Line(Component):
 
 
 class Reader(pn.viewable.Viewer):
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, write_address: Callable[[dict[str, str]], object]) -> None:
         super().__init__()
-        self._course = course
+        self._course, self._write_address = course, write_address
         self._lessons: dict[str, LessonView] = {}
         self._line = Line(self._hear, course=course.folder.resolve().name)
         self._notice = Message()
@@ -48,8 +48,12 @@ class Reader(pn.viewable.Viewer):
         return pn.Column(self._line, self._notice, self._holder, sizing_mode="stretch_width", styles=box)
 
     def open(self, address: Mapping[str, str]) -> None:
-        """`lesson` names a lesson or a page of the course's own, and `at` a heading, widget or exercise."""
-        name = address.get("lesson", "contents")
+        """`lesson` names a lesson or a page of the course's own, and `at` a heading, widget or exercise.
+
+        Any other parts are settings of that widget.
+        """
+        settings = dict(address)
+        name, at = settings.pop("lesson", "contents"), settings.pop("at", "")
         self._notice.clear()
         if name not in (*self._course.lessons, *OWN_PAGES):
             self._notice.say(f"There is no lesson called “{name[:40]}”. Choose one below.", "warning")
@@ -58,7 +62,9 @@ class Reader(pn.viewable.Viewer):
             if name != self._line.target[0]:
                 self._holder.objects = [self._page(name)]
                 self.leave()
-            self._line.target = [name, address.get("at", "")]
+            self._line.target = [name, at]
+            if settings and name in self._lessons:
+                self._lessons[name].follow(at, settings)
 
     def leave(self) -> None:
         """Make the lesson that was on screen quick to come back to."""
@@ -69,7 +75,8 @@ class Reader(pn.viewable.Viewer):
         if name in OWN_PAGES:
             return page_text(name, getattr(overview, name)(self._course))
         if name not in self._lessons:
-            self._lessons[name] = LessonView(self._course.lessons[name], self._course)
+            view = self._lessons[name] = LessonView(self._course.lessons[name], self._course)
+            view.on_move = lambda at, settings: self._write_address({"lesson": name, "at": at, **settings})
         return self._lessons[name].layout
 
     def _hear(self, message: dict[str, str]) -> None:

@@ -1,5 +1,7 @@
 """The self-guided course."""
 
+from functools import partial
+
 from saomlab.course.loader import load_course, served_folder
 from saomlab.course.reader import Reader
 from saomlab.text import Message
@@ -8,7 +10,7 @@ from saomlab.visitor import Visitor
 
 def build(visitor: Visitor) -> Reader | Message:
     try:
-        reader = Reader(load_course(served_folder()))
+        reader = Reader(load_course(served_folder()), partial(visitor.write_address, "course"))
     except ValueError as error:
         notice = Message()
         notice.say(str(error), "error")
