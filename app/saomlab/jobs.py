@@ -86,7 +86,7 @@ class Job(pn.viewable.Viewer):
         """A `quiet` job shows only its failures, which suits work that a slider drives."""
         super().__init__(**params)
         self.message = Message()
-        self._quiet = quiet
+        self.quiet = quiet
         self._status = Text(align="center")
         self._bar = pn.Row(self._status, sizing_mode="stretch_width", visible=False)
         if cancellable:
@@ -230,7 +230,7 @@ class Job(pn.viewable.Viewer):
 
     def _show_progress(self, run: _Run) -> None:
         held_back = run.allowance.held_back if run.allowance else ""
-        if self._quiet and not held_back:
+        if self.quiet and not held_back:
             self._bar.visible = False
             return
         value = "" if run.fraction is None else f'value="{run.fraction:.3f}"'

@@ -69,6 +69,12 @@ def test_the_outputs_are_the_cores_and_the_drawn_run_is_the_first():
         assert trajectories(process, variable, np.linspace(0, 1, 9))[-1] == pytest.approx(expected)
 
 
+def test_more_runs_extend_the_first_ones():
+    few, many = (Sandbox(runs=runs, horizon=0.5).scenarios()[0].outcomes() for runs in (RUNS, 200))
+    assert many.index.get_level_values("run").nunique() == 200
+    assert many.iloc[: len(few)].equals(few)
+
+
 def test_a_pinned_baseline_shares_the_random_numbers_and_the_address():
     explorer = Sandbox(compare=True, horizon=1.0)
     slider = pn.panel(explorer).select(Slider)[2]

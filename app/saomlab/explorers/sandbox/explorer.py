@@ -12,13 +12,13 @@ import panel as pn
 import param
 
 import saomcore as sc
-from saomlab.explorers import frame
+from saomlab.explorers import frame, tabs
 from saomlab.explorers.following import following, watch
 from saomlab.explorers.modelled import ModelExplorer
 from saomlab.explorers.modelled.weights import by_label, capital
 from saomlab.explorers.sandbox.picture import SandboxPicture
 from saomlab.explorers.sandbox.presets import PRESETS
-from saomlab.explorers.sandbox.runs import FRAMES, Scenario
+from saomlab.explorers.sandbox.runs import FRAMES, RUNS, Scenario
 from saomlab.text import Text, escape
 from saomlab.widgets import Pills, button
 
@@ -39,6 +39,7 @@ class Sandbox(ModelExplorer):
     data = param.Selector(default="strangers")
     horizon = param.Number(5.0, bounds=(0.5, 10), step=0.5, label="Periods")
     step = param.Integer(FRAMES, bounds=(0, FRAMES))
+    runs = param.Selector(objects=[RUNS, 200, 1000], label="Runs", doc="Behind the bands.")
     compare = param.Boolean(False)
     other_weights = param.Dict({})
     titles = param.List(["Now", "Baseline"], item_type=str, bounds=(2, 2))
@@ -49,7 +50,7 @@ class Sandbox(ModelExplorer):
 
     presets = PRESETS
     main_controls = ("moving", "weights", "formulas", "compare", "seed", "meanings")
-    more_controls = ("data", "horizon", "colour", "arranged")
+    more_controls = ("data", "horizon", "runs", "colour", "arranged")
     embedded_height = 570
 
     def __init__(self, **settings: Any) -> None:
@@ -58,7 +59,10 @@ class Sandbox(ModelExplorer):
 
     def scenarios(self) -> list[Scenario]:
         worlds = [self.weights, self.other_weights][: 1 + self.compare]
-        return [Scenario(self.model, self.params(weights), self.horizon, self.seed) for weights in worlds]
+        return [
+            Scenario(self.model, self.params(weights), self.horizon, self.seed, self.runs)
+            for weights in worlds
+        ]
 
     def tables(self, scenarios: list[Scenario], cancel: threading.Event | None = None) -> list[pd.DataFrame]:
         """The outcomes of each. Those of a scenario in `measured` are not simulated again."""
@@ -126,6 +130,8 @@ class Sandbox(ModelExplorer):
                 },
                 lambda world: self.param.update(moving=int(world[-1])),
             )
+        if name == "runs":
+            return tabs.pills_for(self, name)
         if name == "meanings":
             meanings = frame.folded("What the charts show", self._meanings)
             meanings.styles = {"display": "var(--lab-aside, flex)"}

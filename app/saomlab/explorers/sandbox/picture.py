@@ -74,7 +74,7 @@ class SandboxPicture:
         if changed & {"compare", "measures", "formulas", "data", "received", "colour"}:
             self._arrange()
         scenarios, times = explorer.scenarios(), np.linspace(0, explorer.horizon, FRAMES + 1)
-        faults, slow = [], explorer.model.data.n_actors > _LARGE_WORLD
+        faults, slow = [], explorer.model.data.n_actors > _LARGE_WORLD or explorer.runs > RUNS
         for world, scenario in enumerate(scenarios):
             if changed == {("other_weights", "weights")[world]} and not explorer.arranged:
                 faults.append(self._faults[world])
@@ -136,8 +136,11 @@ class SandboxPicture:
 
     def _measure(self, scenarios: list[Scenario], *, slow: bool) -> None:
         explorer = self._explorer
+        self._job.quiet = explorer.runs == RUNS
         if slow:
-            self._key.html = figures.key_of(f"Simulating {RUNS} runs…")
+            self._key.html = figures.key_of(
+                f"Simulating {RUNS} runs…" if self._job.quiet else "Not up to date"
+            )
             self._band_grid.css_classes = ["stale"]
 
         def work(progress: object, cancel: threading.Event) -> list[pd.DataFrame]:
@@ -148,7 +151,7 @@ class SandboxPicture:
             explorer.measured = (scenarios, tables)
             self._draw_bands(tables)
 
-        self._job.start(work, done)
+        self._job.start(work, done, label=f"Simulating {explorer.runs:,} runs…")
 
     def _means(self, tables: list[pd.DataFrame]) -> str:
         entries = [
@@ -163,7 +166,9 @@ class SandboxPicture:
         for band, measure in zip(self._bands, self._explorer.charted(), strict=False):
             band.show(measure, [table[measure] for table in wide], self._explorer.horizon)
         colour = theme.NEUTRAL if self._explorer.compare else WORLD_COLOURS[0]
-        key = figures.key(("line", colour, "this run"), ("area", colour, f"90% of {RUNS} runs"))
+        key = figures.key(
+            ("line", colour, "this run"), ("area", colour, f"90% of {self._explorer.runs:,} runs")
+        )
         # A lesson's goals are judged on the means.
         self._key.html = key if self._explorer.controls is None else key + self._means(wide)
         self._band_grid.css_classes = []

@@ -12,7 +12,7 @@ from saomlab.explorers.modelled.limits import run_capped
 
 FRAMES = 120
 MOMENTS = 24
-RUNS = 50
+RUNS = 50  # By default; larger numbers of runs are multiples of it.
 _SMALL_WORLD, _LARGE_RUNS_AT_ONCE = 200, 10
 
 
@@ -22,6 +22,7 @@ class Scenario:
     params: Mapping[str, float]
     horizon: float
     seed: int
+    runs: int
 
     def watch(self) -> tuple[sc.Process, str]:
         """The first of the runs, and why it was cut short, if it was."""
@@ -34,7 +35,7 @@ class Scenario:
         """`sc.outcomes` of all the runs, a few at a time if a dense network's states would be large."""
         times, batches = np.linspace(0, self.horizon, MOMENTS + 1), {}
         at_once = RUNS if self.model.data.n_actors <= _SMALL_WORLD else _LARGE_RUNS_AT_ONCE
-        for first in range(0, RUNS, at_once):
+        for first in range(0, self.runs, at_once):
             states = self.model.project(
                 self.params, times=times, runs=at_once, first_run=first, seed=self.seed, cancel=cancel
             )
