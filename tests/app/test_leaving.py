@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import panel as pn
 from tornado.ioloop import IOLoop
 
-from benchmarks.classroom import Tab
 from saomlab import memory
 from saomlab.startup import open_session
+from tests.tab import Tab
 
 
 def test_a_tab_is_answered_promptly_and_its_objects_are_freed_when_it_closes(monkeypatch):

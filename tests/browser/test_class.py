@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from tornado.httpclient import HTTPClientError
 
-from benchmarks.classroom import Tab
 from tests.browser.conftest import serving
 from tests.browser.reading import expect
+from tests.tab import Tab
 
 
 @pytest.fixture(scope="module")
