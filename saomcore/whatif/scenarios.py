@@ -72,6 +72,7 @@ def scenario(
     values: Params | None = None,
     *,
     factors: Params | None = None,
+    against: Params | None = None,
     hold_degree: bool = False,
     executor: Executor | None = None,
     progress: Callable[[Comparison], object] | None = None,
@@ -83,7 +84,8 @@ def scenario(
     Parameters
     ----------
     values, factors : by a label of `adjustable`, the new value, or what to multiply the baseline's by.
-    hold_degree : solve for the density weight that gives the baseline's mean degree at the end.
+    against : the values of another scenario, to compare with in place of the unchanged model.
+    hold_degree : solve for the density weight that gives the unchanged model's mean degree at the end.
     executor : where the batches of runs go; the result does not depend on it.
     progress : called with the result so far after each batch.
     cancel : setting it raises `Cancelled`.
@@ -91,11 +93,16 @@ def scenario(
     """
     setting = Setting(source, **options)
     setting.require_room(2, len(setting.times))
-    values, factors = {} if values is None else values, {} if factors is None else factors
-    thetas = setting.changed(values, factors)
-    shift = density_shift(setting, thetas, target_degrees(setting, cancel), cancel) if hold_degree else 0.0
-    worlds = [setting.thetas, setting.shifted(thetas, shift)]
-    params = pd.DataFrame({"baseline": setting.params, "scenario": setting.world(values, factors, shift)})
+    changes = {"baseline": (against, None), "scenario": (values, factors)}
+    degrees = target_degrees(setting, cancel) if hold_degree else None
+    worlds, params = [], pd.DataFrame()
+    for name, given in changes.items():
+        own_values, own_factors = ({} if one is None else one for one in given)
+        thetas, shift = setting.changed(own_values, own_factors), 0.0
+        if degrees is not None and not np.array_equal(thetas, setting.thetas):
+            shift = density_shift(setting, thetas, degrees, cancel)
+        worlds.append(setting.shifted(thetas, shift))
+        params[name] = setting.world(own_values, own_factors, shift)
     measures = np.empty((setting.runs, 2, len(setting.gauge.names), len(setting.times)))
     parts = list(batches(setting.runs, 6, 64))
     with results_of(

@@ -194,7 +194,7 @@ def test_a_pinned_baseline_and_repeats_stand_beside_the_probabilities():
     np.testing.assert_allclose(shown["probability"], now)
     assert sum(shown["taken"]) == 1000
     assert (abs(shown["taken"] - 1000 * now) < 4 * np.sqrt(1000 * now * (1 - now))).all()
-    assert pin.label == "Remove the baseline"
+    assert pin.label == "Unpin the baseline"
     pin.clicks += 1
     assert "baseline" not in explorer._board.run["details"][0]
 

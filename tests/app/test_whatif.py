@@ -21,6 +21,8 @@ from saomlab.explorers.whatif.scenario import INFLUENCE
 from saomlab.pages.whatif import TABS, Lab
 from saomlab.visitor import Visitor
 from saomlab.widgets import Slider
+from saomlab.workbench.desk import Desk
+from saomlab.workbench.keeping import LOCKER, Key
 
 QUICK = {
     ScenarioExplorer: {"runs": 50},
@@ -75,7 +77,7 @@ def test_the_downloaded_script_reproduces_the_downloaded_tables(kind, own_fit, f
     explorer = kind(received=fit) if own_fit else kind(preset=list(kind.presets)[-1])
     if own_fit:
         explorer.param.update({} if kind is StudiesExplorer else {"uncertainty": True})
-        assert explorer.to_address() == {}
+        assert explorer.to_address() == {"data": "yours"}
     explorer.param.update(**QUICK[kind])
     shown(hurried(explorer)).start()
     assert complaints(explorer) == ""
@@ -166,9 +168,34 @@ def test_a_fit_reaches_every_view_and_stays_out_of_the_address(fit):
     for tab in TABS:
         lab.tabs.value = tab
         assert lab.explorers[tab].source() is fit and complaints(lab.explorers[tab]) == ""
-        assert visitor.query == f"page=whatif&tab={tab}"
+        assert visitor.query == f"page=whatif&tab={tab}&data=yours"
     visitor.open("whatif", replace(fit, failure="It wandered."))
     assert "It wandered." in lab.message.words and lab.explorers["repeat"].source() is fit
+
+
+def test_a_reload_finds_the_browsers_own_fit_and_nobody_elses(fit, monkeypatch):
+    monkeypatch.setattr(Desk, "fit", fit)
+    LOCKER.put(Key("mine", "tab"), Desk.opening())
+    labs = {}
+    for browser in ("mine", "other"):
+        visitor = Visitor()
+        visitor.follow("page=whatif&tab=repeat&data=yours")
+        labs[browser] = Lab(visitor)
+        assert not labs[browser].explorers
+        labs[browser].recognise(Key(browser, "tab"))
+    LOCKER.forget("mine")
+    assert labs["mine"].explorers["repeat"].source() is fit and labs["mine"].message.words == ""
+    assert labs["other"].explorers["repeat"].received is None and "no fit" in labs["other"].message.words
+
+
+def test_a_pinned_scenario_is_the_baseline_and_is_in_the_address():
+    explorer = shown(ScenarioExplorer(data="class", runs=50, weights={"recip": 0.5}, outcome="reciprocity"))
+    before = explorer.outputs()
+    explorer.control("pinned").clicks += 1
+    assert explorer.outputs()["difference"] == 0
+    explorer.set_weight("recip", 3.0)
+    assert explorer.outputs()["baseline"] == before["scenario"] < explorer.outputs()["scenario"]
+    assert "recip" in explorer.to_address()["pinned"] and complaints(explorer) == ""
 
 
 def test_the_presets_of_a_fit_are_about_that_fit():

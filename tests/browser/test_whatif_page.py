@@ -52,6 +52,7 @@ def test_a_scenario_follows_its_slider_and_downloads(visit):
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV and script").click()
     assert zipfile.ZipFile(download.value.path()).read("scenario.csv").decode() == sc.to_csv(result.table())
+    page.wait_for_url(lambda url: "outcome=reciprocity" in url and "0.5" in url)
     wait_for_line(visit(url=page.url), "scenario-levels", rows["mean"])
 
 

@@ -150,3 +150,14 @@ def test_bad_input_is_named(model, options, cause):
 def test_a_fit_that_has_not_converged_is_refused(fit, call):
     with pytest.raises(ValueError, match="converged"):
         call(replace(fit, failure="It wandered."))
+
+
+@pytest.mark.parametrize("hold_degree", [False, True])
+def test_two_scenarios_can_be_compared_with_each_other(model, hold_degree):
+    low, high = {"friendship: recip": 0.5}, {"friendship: recip": 2.5}
+    options = {"runs": 30, "seed": 1, "hold_degree": hold_degree}
+    both = sc.scenario(model, high, against=low, **options)
+    for world, values in enumerate((low, high)):
+        alone = sc.scenario(model, values, **options)
+        np.testing.assert_array_equal(both.measures[:, world], alone.measures[:, 1])
+        assert both.params.iloc[:, world].equals(alone.params["scenario"])

@@ -119,7 +119,7 @@ class Explorer(pn.viewable.Viewer):
                 pin()
 
         def follow(*_: object) -> None:
-            widget.label = "Remove the baseline" if getattr(self, setting) else label
+            widget.label = "Unpin the baseline" if getattr(self, setting) else label
 
         widget = button(label, press, icon="push_pin", margin=0)
         self.param.watch(follow, setting)

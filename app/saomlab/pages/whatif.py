@@ -10,6 +10,7 @@ from saomlab.jobs import when_compiled
 from saomlab.text import Message
 from saomlab.visitor import Visitor
 from saomlab.widgets import Pills
+from saomlab.workbench.keeping import LOCKER, Key, Ticket
 
 TABS: dict[str, tuple[str, type[WhatIfExplorer]]] = {
     "scenario": ("Scenarios", whatif.ScenarioExplorer),
@@ -26,12 +27,14 @@ class Lab(pn.viewable.Viewer):
         self._visitor, self._ready = visitor, False
         self.explorers: dict[str, WhatIfExplorer] = {}
         self._fit: sc.Fit | None = None
+        self._recognised = self._awaits_fit = False
         self.message = Message()
         titles = {tab: title for tab, (title, _) in TABS.items()}
         self.tabs = Pills(
             label="What-if views", options=titles, value="scenario", tabs=True, margin=(0, 0, 4, 0)
         )
-        self._layout = pn.Column(self.tabs, self.message, sizing_mode="stretch_both", margin=0)
+        self._heading = [Ticket(self.recognise), self.tabs, self.message]
+        self._layout = pn.Column(*self._heading, sizing_mode="stretch_both", margin=0)
         visitor.on_address("whatif", self._read_address)
         visitor.on_receive("whatif", self._receive)
         self.tabs.param.watch(lambda _: self.message.clear(), "value")
@@ -42,6 +45,16 @@ class Lab(pn.viewable.Viewer):
     def __panel__(self) -> pn.Column:
         return self._layout
 
+    def recognise(self, key: Key) -> None:
+        """After a reload, take up the fit that this browser left on the Estimate page."""
+        if (kept := LOCKER.get(key)) is not None:
+            self._visitor.shared.setdefault("fit", kept.fit)
+        self._recognised = True
+        if self._awaits_fit:
+            self._awaits_fit = False
+            self._use(YOURS)
+            self._show()
+
     def _explorer(self, tab: str) -> WhatIfExplorer:
         if tab not in self.explorers:
             explorer = self.explorers[tab] = TABS[tab][1](received=self._fit, on_data=self._use)
@@ -51,11 +64,11 @@ class Lab(pn.viewable.Viewer):
         return self.explorers[tab]
 
     def _show(self) -> None:
-        if not self._ready:
+        if not self._ready or self._awaits_fit:
             return
         view = pn.panel(self._explorer(self.tabs.value))
         view.param.update(min_height=520, styles={"min-height": "0"})
-        for other in self._layout[2:]:
+        for other in self._layout[len(self._heading) :]:
             other.visible = other is view
         if view not in self._layout.objects:
             self._layout.append(view)
@@ -71,12 +84,16 @@ class Lab(pn.viewable.Viewer):
         fault = f"The address names no view. The views are: {', '.join(TABS)}." * (tab not in TABS)
         if fault:
             tab, settings = "scenario", {}
-        if settings:
+        yours = settings == {"data": YOURS}
+        if settings and not yours:
             self._start_from(None)
             self._explorer(tab).read_address(settings)
+        self._awaits_fit = yours and not self._recognised
         self.tabs.value = tab
         self._show()
         self.message.say(fault, "warning")
+        if yours and self._recognised:
+            self._use(YOURS)
 
     def _receive(self, fit: object) -> None:
         with self.message.catching():
@@ -102,7 +119,7 @@ class Lab(pn.viewable.Viewer):
             for explorer in self.explorers.values():
                 explorer.stop()
             self._fit, self.explorers = fit, {}
-            self._layout.objects = self._layout.objects[:2]
+            self._layout.objects = [*self._heading]
 
 
 def build(visitor: Visitor) -> pn.viewable.Viewable:

@@ -116,8 +116,10 @@ class Origin(Explorer):
         titles = pd.Series({label: self.title_of(label) for label in self.choices().index})
         return dict(zip(titles.mask(titles.duplicated(keep=False), titles.index), titles.index, strict=True))
 
-    def changes(self) -> dict[str, float]:
-        return {self.label_of(name): value for name, value in self.weights.items()}
+    def changes(self, weights: dict[str, float] | None = None) -> dict[str, float]:
+        """Weights by label; by default the view's own."""
+        weights = self.weights if weights is None else weights
+        return {self.label_of(name): value for name, value in weights.items()}
 
     def set_weight(self, name: str, value: float) -> None:
         label = self.label_of(name)
@@ -131,7 +133,10 @@ class Origin(Explorer):
             self.set_weight(label, float(self.choices().at[label, "value"]))
 
     def check(self) -> None:
-        for label, value in self.changes().items():
+        self.check_weights(self.weights)
+
+    def check_weights(self, weights: dict[str, float]) -> None:
+        for label, value in self.changes(weights).items():
             lowest = -1000 if self.choices().at[label, "kind"] == "weight" else 0
             if isinstance(value, bool) or not isinstance(value, int | float) or not lowest <= value <= 1000:
                 raise ValueError(f"{label!r} must be a number from {lowest} to 1000.")
@@ -159,7 +164,7 @@ class Origin(Explorer):
 
     def to_address(self) -> dict[str, str]:
         # Labels and actors would tell of the user's data.
-        return {} if self.data == YOURS else super().to_address()
+        return {"data": YOURS} if self.data == YOURS else super().to_address()
 
 
 def _name(label: str, choices: pd.DataFrame) -> str:

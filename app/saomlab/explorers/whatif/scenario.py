@@ -9,6 +9,7 @@ import saomcore as sc
 from saomlab import theme
 from saomlab.explorers.base import Preset
 from saomlab.explorers.whatif import questions
+from saomlab.explorers.whatif.controls import only_if
 from saomlab.explorers.whatif.parts import FILL, Bands, Rows, difference_line, figure_of, small, with_error
 from saomlab.explorers.whatif.projecting import ProjectingExplorer
 from saomlab.explorers.whatif.request import Request
@@ -22,6 +23,7 @@ class ScenarioExplorer(ProjectingExplorer):
     """`weights` are the scenario's. The outputs are of the outcome on screen, at the end of the runs."""
 
     hold_degree = param.Boolean(False, label="Hold the mean degree")
+    pinned = param.Dict({}, doc="Weights that are changed in the baseline too.")
 
     presets: ClassVar[dict[str, Preset]] = {
         "influence": Preset(
@@ -50,17 +52,36 @@ class ScenarioExplorer(ProjectingExplorer):
         ),
     }
     questions = questions.scenarios
-    main_controls = ("data", "weights", "outcome", "hold_degree", "uncertainty", "until")
+    main_controls = ("data", "weights", "pinned", "outcome", "hold_degree", "uncertainty", "until")
     more_controls = ("wave", "runs", "thresholds", "group", "seed")
     kinds = (*ProjectingExplorer.kinds, "diffusion")
 
+    def _differing(self, weights: dict[str, float]) -> dict[str, float]:
+        before, changes = self.choices()["value"], self.changes(weights)
+        return {label: value for label, value in changes.items() if value != before[label]}
+
     def request(self) -> Request:
-        source, params = self.origin()
-        before = self.choices()["value"]
-        values = {label: value for label, value in self.changes().items() if value != before[label]}
-        return Request(
-            "scenario", source, (values,), params | self.options() | {"hold_degree": self.hold_degree}
-        )
+        source, options = self.origin()
+        options |= self.options() | {"hold_degree": self.hold_degree}
+        if against := self._differing(self.pinned):
+            options["against"] = against
+        return Request("scenario", source, (self._differing(self.weights),), options)
+
+    def check(self) -> None:
+        self.check_weights(self.pinned)
+        super().check()
+
+    def control(self, name: str) -> pn.viewable.Viewable:
+        if name == "pinned":
+            pin = self.pin_button(
+                "Pin as the baseline", name, lambda: self.attempt(pinned=dict(self.weights))
+            )
+            return only_if(self, pin, lambda: bool(self.weights or self.pinned))
+        return super().control(name)
+
+    def use_data(self, name: str) -> None:
+        self.pinned = {}
+        super().use_data(name)
 
     def read(self, result: sc.Comparison) -> dict[str, float]:
         ends = result.table(self.shown_outcome()).groupby("world").last(skipna=False)
@@ -130,6 +151,11 @@ class ScenarioExplorer(ProjectingExplorer):
             words = (
                 "At the end: baseline {}, scenario {}, difference {}. ".format(*cells[outcome][1:]) + words
             )
+        if against := self._differing(self.pinned):
+            pinned = "; ".join(
+                f"{self.title_of(label)} at {number(value)}" for label, value in against.items()
+            )
+            words += f" The baseline is pinned, with {escape(pinned)}."
         for label, (old, new) in result.params.iterrows() if self.hold_degree else ():
             if label.endswith(": density") and old != new:
                 words += f" To hold the degree, the density weight went from {number(old)} to {number(new)}."
