@@ -3,6 +3,7 @@
 import logging
 import mimetypes
 import pkgutil
+import warnings
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -40,6 +41,8 @@ def prepare_server() -> None:
     _send_promptly()
     _send_the_last_update()
     logging.getLogger("asyncio").addFilter(_is_news)
+    # A browser may echo a model that it was sent. That is harmless, and Panel hides it in notebooks.
+    warnings.filterwarnings("ignore", "reference already known")
 
 
 def define_components() -> None:
