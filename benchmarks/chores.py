@@ -1,8 +1,6 @@
-"""Everything around the engine: starting, reading and saving data, and opening each page and lesson.
+"""What surrounds the engine: starting, and reading, describing and saving data.
 
-    python benchmarks/chores.py [--only start|data|pages] [--actors 160] [--repeats 3] [--cold]
-
-Pages are timed on the server: built, with every view of a lesson, and serialised for the browser.
+python benchmarks/chores.py [--only start|data] [--actors 160] [--repeats 3] [--cold]
 """
 
 import argparse
@@ -13,7 +11,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 
 from targets import hold
 
@@ -85,49 +82,12 @@ def data(options: argparse.Namespace) -> None:
         print(f"  {name:<38}{1e3 * first:7.1f} ms{1e3 * second:8.1f} ms {second / first:6.1f} times")
 
 
-def pages(options: argparse.Namespace) -> None:
-    import panel as pn
-    from bokeh.document import Document
-
-    import saomcore as sc
-    from saomlab.course.lesson_view import LessonView
-    from saomlab.course.loader import BUILT_IN, load_course
-    from saomlab.pages import PAGES
-    from saomlab.visitor import Visitor
-
-    def send(view: object) -> None:
-        document = Document()
-        document.add_root(pn.panel(view).get_root(document))
-        document.to_json()
-
-    def page(slug: str) -> None:
-        send(import_module(f"saomlab.pages.{slug}").build(Visitor(page=slug)))
-
-    def lesson(slug: str) -> None:
-        view = LessonView(course.lessons[slug], course)
-        for name in view.lesson.widgets:
-            view.show_widget(name)
-        if broken := set(view.lesson.widgets) - set(view.explorers):
-            raise RuntimeError(f"In {slug}, these views failed: {sorted(broken)}")
-        send(view.layout)
-
-    sc.compile_engine()
-    course = load_course(BUILT_IN)
-    openings = {f"page {slug}": partial(page, slug) for slug in ["home", *(one.slug for one in PAGES)]}
-    openings |= {f"lesson {slug}": partial(lesson, slug) for slug in course.lessons}
-    print(f"{'Opening, with the jobs that it starts':<40}{'first':>7}   {'again':>8}")
-    for name, opening in openings.items():
-        if options.named in name:
-            print(f"  {name:<38}{1e3 * seconds(opening):7.0f} ms{1e3 * seconds(opening):8.0f} ms", flush=True)
-
-
 def main() -> None:
-    parts = {"start": start, "data": data, "pages": pages}
+    parts = {"start": start, "data": data}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--actors", type=int, default=160, help="the smaller size, a multiple of ten")
     parser.add_argument("--repeats", type=int, default=3, help="the best of these is reported")
-    parser.add_argument("--named", default="", help="only the pages and lessons whose name holds this")
     parser.add_argument("--cold", action="store_true", help="also compile the engine afresh")
     options = parser.parse_args()
     for name, part in parts.items():
