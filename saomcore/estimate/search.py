@@ -182,7 +182,7 @@ class Search:
         raise diagnosis.unsettled(self.history[-1])
 
     def _average(self, recent: int) -> tuple[np.ndarray, LocalModel]:
-        """The local model through the most recent batches, after its root."""
+        """The root of the local model through the most recent batches, and that model."""
         older = np.maximum(len(self.batches) - recent - np.arange(len(self.batches)), 0)
         local, batches = LocalModel(self.space, [*self.batches], 0.6**older), self.batches[-recent:]
         sizes = [len(batch) for batch in batches]
