@@ -40,7 +40,7 @@ from .data import (
 )
 from .effects import CATALOGUE, Effect, effects_for
 from .engine.entry import compile_engine, is_compiled
-from .errors import Cancelled, SimulationError
+from .errors import Cancelled, DoubtfulNames, SimulationError
 from .estimate.fit import Fit
 from .estimate.progress import Progress
 from .estimate.summary import Summary, format_number, format_p
@@ -140,6 +140,7 @@ __all__ = [
     "Data",
     "Decomposition",
     "Description",
+    "DoubtfulNames",
     "Drift",
     "DyadicCovariate",
     "Effect",

@@ -1,6 +1,6 @@
 """The library's own exceptions, and the wording that its error messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral
 
@@ -11,6 +11,14 @@ class Cancelled(Exception):
 
 class SimulationError(ValueError):
     """The parameters make the process run away."""
+
+
+class DoubtfulNames(ValueError):
+    """Files hold names that may be misspelt. `meant` gives for each the names that it may stand for."""
+
+    def __init__(self, message: str, meant: Mapping[str, tuple[str, ...]]) -> None:
+        super().__init__(message)
+        self.meant = meant
 
 
 def with_hint(message: str, python: str) -> ValueError:

@@ -2,8 +2,9 @@
 
 `sources` loads bytes, `formats` turns them into sheets, and `layouts` cuts each sheet into pieces.
 `inspection` wraps each piece in a `Table`, whose waves and role `guessing` proposes. Once the user has
-chosen, `spelling` gives each actor one id, `codes` turns cells into numbers, and `answers` finds who was
-absent or gave no answer. `variables` turns tables into a variable, and `building` those into data.
+chosen, `spelling` gives each actor one id and asks about `lookalikes`, `codes` turns cells into numbers, and
+`answers` finds who was absent or gave no answer. `variables` turns tables into a variable, and `building`
+those into data.
 """
 
 from .building import build_data

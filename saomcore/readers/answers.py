@@ -11,11 +11,10 @@ from ..data import MISSING, STRUCTURAL_ZERO, Network
 from ..data.ids import Ids, listing, numbered
 from .codes import is_declared
 from .grid import BLANK
-from .missing import usual_codes
+from .missing import NOBODY, usual_codes
 from .table import Table, piece_of
 
 WITHOUT_ROW = ("unobserved", "no_ties")
-_NOBODY = ("-", "none", "nobody", "no one")
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def without_marks(table: Table, members: set[str] | None) -> tuple[Table, set[st
     usual = usual_codes(grid)
     # Without a roster, 99 may be somebody who names nobody.
     codes = usual if members is not None else usual & ~(grid.numbers > 0)
-    nobody = (names.str.casefold().isin(_NOBODY).to_numpy() | (grid.numbers == 0)) & ~is_actor
+    nobody = (names.str.casefold().isin(NOBODY).to_numpy() | (grid.numbers == 0)) & ~is_actor
     nobody &= piece.layout == "nominations"
     marks = is_declared(table, "missing") | ((grid.missing | codes) & ~is_actor & ~nobody)
     marks[BLANK] = False

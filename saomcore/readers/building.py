@@ -22,6 +22,7 @@ def build_data(
     *,
     actors: Iterable[Any] | None = None,
     without_row: str | None = None,
+    spellings: Mapping[str, str] | None = None,
     presence_option: int = 1,
 ) -> Data:
     """Make a study of the tables that are not ignored. Tables with the same name make one variable.
@@ -33,9 +34,12 @@ def build_data(
     without_row : "unobserved" or "no_ties", optional
         What it means that an actor has no row in a wave's list of ties. By default they are absent or gave
         no answer in nominations, and name nobody in an edge list.
+    spellings : dict, optional
+        For a misspelt name the right one; for a name that only looks misspelt, the name itself. Until each
+        such name is here, `DoubtfulNames` is raised.
     """
     roster = None if actors is None else as_ids(actors)
-    used, notes = respelt([table for table in tables if table.role != "ignore"], roster)
+    used, notes = respelt([table for table in tables if table.role != "ignore"], roster, spellings)
     groups = _groups(used)
     networks = [name for name, group in groups.items() if group[0].role == "network"]
     if len(networks) > 1:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from .grid import Grid
 
+NOBODY = ("-", "none", "nobody", "no one")
 _NINES = (9, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9999, 99999)
 _NUMBERS = (*_NINES, *(-code for code in (1, 2, 3, 7, 8, *_NINES)))
 _WORDS = [
@@ -23,10 +24,19 @@ def usual_codes(grid: Grid) -> np.ndarray:
     return usual
 
 
+def is_word_for_nobody(text: str) -> bool:
+    """Whether it stands in a name's place, for no friend or no answer."""
+    return text.casefold() in (*NOBODY, *_WORDS, "null", "nan", "n/a", "na")
+
+
 def outlying_codes(values: np.ndarray) -> list[float]:
     """The usual codes that lie apart from the other values, as 9 does from a scale of 1 to 5."""
     found = np.unique(values[~np.isnan(values)])
     is_code = np.isin(found, _NUMBERS)
+    # 0 is a value of many scales, but not of ages from 12 to 14.
+    others = found[~is_code & (found != 0)]
+    if others.size > 1 and others[0] > max(np.ptp(others), 2):
+        is_code |= found == 0
     ordinary, codes = found[~is_code], found[is_code].tolist()
     if not ordinary.size:
         return []

@@ -1,6 +1,6 @@
 """One call from files to one variable."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -23,6 +23,7 @@ def read_network(
     actors: Iterable[Any] | None = None,
     variable: str | None = None,
     without_row: str | None = None,
+    spellings: Mapping[str, str] | None = None,
     **options: Any,
 ) -> Network:
     """A network from a file per wave, in the order given, or from one file that holds all waves.
@@ -34,7 +35,7 @@ def read_network(
         All ids, in the order wanted; needed only for actors whom no file names.
     variable : str, optional
         Which network to take from files that hold several.
-    without_row : "unobserved" or "no_ties", optional
+    without_row, spellings : optional
         As for `build_data`.
     **options
         The codes `tie`, `no_tie`, `missing`, `absent` and `forced`, as for `Network`, and the reading
@@ -43,7 +44,7 @@ def read_network(
     codes = {kind: options.pop(kind) for kind in CODE_KINDS if kind in options}
     tables = [table.choose(**codes) for table in _waves(files, variable, options, "network")]
     roster = None if actors is None else as_ids(actors)
-    tables, notes = respelt(tables, roster)
+    tables, notes = respelt(tables, roster, spellings)
     return with_notes(make_network(tables, roster, without_row=without_row), tables, notes)
 
 
@@ -54,17 +55,23 @@ def read_dyadic_covariate(
     variable: str | None = None,
     missing: Iterable[Code] | Code = (),
     centre: bool = True,
+    spellings: Mapping[str, str] | None = None,
     **options: Any,
 ) -> DyadicCovariate:
     """A dyadic covariate from one file, or one per wave or period. Pairs that a list leaves out are 0."""
     tables = [table.choose(missing=missing) for table in _waves(files, variable, options, "dyadic")]
     roster = None if actors is None else as_ids(actors)
-    tables, notes = respelt(tables, roster)
+    tables, notes = respelt(tables, roster, spellings)
     return with_notes(make_dyadic(tables, roster, centre=centre), tables, notes)
 
 
 def read_attributes(
-    files: Sources, *, missing: Iterable[Code] | Code = (), valid: Iterable[Code] | Code = (), **options: Any
+    files: Sources,
+    *,
+    missing: Iterable[Code] | Code = (),
+    valid: Iterable[Code] | Code = (),
+    spellings: Mapping[str, str] | None = None,
+    **options: Any,
 ) -> dict[str, pd.DataFrame]:
     """The actor variables in the files, by name: actors by waves, to wrap in `Ordinal` and the like.
 
@@ -72,7 +79,7 @@ def read_attributes(
     A value that looks like a code for missing, such as 99, must be listed as `missing` or as `valid`.
     """
     groups: dict[str, list[Table]] = {}
-    for table in respelt(_tables(files, ("attributes",), options), None)[0]:
+    for table in respelt(_tables(files, ("attributes",), options), None, spellings)[0]:
         role = "categories" if table.role == "ignore" else None
         chosen = table.choose(role=role, missing=missing, valid=valid)
         refuse_doubtful(chosen)

@@ -3,13 +3,16 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..data.ids import Ids, listing
+from ..errors import DoubtfulNames
+from .lookalikes import likely_slips
+from .missing import is_word_for_nobody
 
 if TYPE_CHECKING:
     from .table import Table
@@ -29,13 +32,15 @@ def commonest_spellings(counts: Counter[str]) -> dict[str, str]:
     return {text: best[plain(text)] for text in counts}
 
 
-def respelt(tables: Sequence["Table"], actors: Ids | None) -> tuple[list["Table"], list[str]]:
+def respelt(
+    tables: Sequence["Table"], actors: Ids | None, spellings: Mapping[str, str] | None
+) -> tuple[list["Table"], list[str]]:
     """The tables with one id for each actor, and a note on what changed.
 
     Spellings stay apart if `actors`, or a table with a row per actor, has both.
     """
     pieces = [table.piece for table in tables if table.piece is not None]
-    counts = Counter(name for ids in {piece.ids for piece in pieces} for name in ids or ())
+    counts = Counter(name for ids in dict.fromkeys(piece.ids for piece in pieces) for name in ids or ())
     for piece in pieces:
         if piece.pairs is not None:
             cells, times = np.unique(piece.pairs, return_counts=True)
@@ -44,22 +49,60 @@ def respelt(tables: Sequence["Table"], actors: Ids | None) -> tuple[list["Table"
     rosters = {piece.ids for piece in pieces if piece.pairs is None or piece.ordered} | {actors}
     apart = {key for ids in rosters for key, rows in Counter(map(plain, ids or ())).items() if rows > 1}
     given = {plain(name): name for name in actors or ()}
-    spelling = {
-        name: right
+    usual = {
+        name: name if plain(name) in apart else given.get(plain(name), commonest)
         for name, commonest in commonest_spellings(counts).items()
-        if plain(name) not in apart and (right := given.get(plain(name), commonest)) != name
     }
+    corrections = _corrections(tables, actors or (), counts, usual, spellings or {})
+    spelling = {name: right for name, one in usual.items() if (right := corrections.get(one, one)) != name}
     twins = sorted((name for name in counts if plain(name) in apart), key=plain)
     notes = [f"{listing(twins)} each have a row, so they were read as different actors."] * bool(twins)
     if not spelling:
         return list(tables), notes
-
-    def mended(table: "Table") -> "Table":
-        if (piece := table.piece) is None:
-            return table
-        ids = piece.ids and tuple(dict.fromkeys(spelling.get(name, name) for name in piece.ids))
-        return replace(table, piece=replace(piece, ids=ids, spelling=spelling))
-
+    mended = [replace(table, piece=table.piece and table.piece.respelt(spelling)) for table in tables]
     first = min(spelling)
     others = f"; likewise {listing(sorted(spelling)[1:], 3)}" * (len(spelling) > 1)
-    return list(map(mended, tables)), [*notes, f"The id {first!r} was read as {spelling[first]!r}{others}."]
+    return mended, [*notes, f"The id {first!r} was read as {spelling[first]!r}{others}."]
+
+
+def _corrections(
+    tables: Sequence["Table"],
+    actors: Ids,
+    typed: Counter[str],
+    usual: Mapping[str, str],
+    spellings: Mapping[str, str],
+) -> dict[str, str]:
+    """`spellings`, between the `usual` forms of names. Raises while another name may be misspelt too."""
+    counts = Counter(dict.fromkeys(actors, 0))
+    for name, count in typed.items():
+        counts[usual[name]] += count
+    rows = {ids for table in tables if table.piece is not None for ids in table.piece.rosters}
+    rosters = [{usual.get(name, name) for name in ids} for ids in {actors, *rows}]
+    said = {usual.get(name, name): usual.get(right, right) for name, right in spellings.items()}
+    # The same spellings may serve for several calls, each with some of a study's files.
+    said = {name: right for name, right in said.items() if name in counts}
+    corrections = {name: _final(name, said) for name in said}
+    for roster in rosters:
+        for right, times in Counter(corrections.get(name, name) for name in roster).items():
+            if times > 1:
+                both = listing(sorted(name for name in roster if corrections.get(name, name) == right))
+                raise ValueError(f"{both} each have a row in one table, so they cannot be one actor.")
+    codes = {code for table in tables for code in table.codes.get("missing", ()) if isinstance(code, str)}
+    marks = {name for name in counts if name in codes or is_word_for_nobody(name)}
+    if meant := likely_slips(counts, rosters, {*said, *marks}):
+        name, (right, *_) = next(iter(meant.items()))
+        more = f", and likewise {listing(list(meant)[1:], 5)}" * (len(meant) > 1)
+        error = DoubtfulNames(f"{name!r} may be a slip for {right!r}{more}. Say who is meant.", meant)
+        error.add_note(f"In Python: spellings={ {name: right} }, or { {name: name} } for somebody else")
+        raise error
+    return corrections
+
+
+def _final(name: str, said: Mapping[str, str]) -> str:
+    """A slip may have been taken for another slip."""
+    passed = {name}
+    while (right := said.get(name, name)) != name:
+        if right in passed:
+            raise ValueError(f"The spellings of {listing(sorted(passed))} lead to one another. Choose one.")
+        passed.add(name := right)
+    return name

@@ -113,7 +113,8 @@ class Table:
         usual = usual_codes(grid) & (counts > 0)
         # Among words any such number is a code, and among numbers any such word.
         if counts[grid.text].sum() <= counts[~grid.text & ~grid.missing].sum():
-            usual &= grid.text | np.isin(grid.numbers, outlying_codes(grid.numbers[counts > 0]))
+            outlying = np.isin(grid.numbers, outlying_codes(grid.numbers[counts > 0]))
+            usual = (usual & grid.text) | (outlying & (usual | (grid.numbers == 0)) & (counts > 0))
         found: Counter[Code] = Counter()
         for cell in sorted(np.flatnonzero(usual), key=lambda cell: (grid.text[cell], grid.numbers[cell])):
             found[grid.labels[cell] if grid.text[cell] else float(grid.numbers[cell])] += int(counts[cell])

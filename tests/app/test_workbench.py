@@ -119,6 +119,15 @@ def test_a_doubtful_value_can_be_real_and_other_codes_can_be_typed(files):
     np.testing.assert_array_equal(user.desk.data["age"].values[:2, 0], [99, np.nan])
 
 
+def test_misspelt_names_are_settled_on_the_page():
+    rows = "id,friend1,friend2\nJohn,Mary,Petre\nMary,Jonh,Joan\nPeter,Mary,John"
+    user = User().upload([("w1.csv", rows.encode()), ("w2.csv", rows.encode())]).use("Use these data")
+    assert user.sees("Names that may be misspelt") and user.desk.chosen == "class"
+    user.use("“Joan” is", "Joan").use("Correct the rest to the likeliest name").use("Use these data")
+    (network,) = user.desk.data.networks.values()
+    assert network.codes[0].tolist() == [[0, 1, 1], [1, 0, 0], [1, 1, 0]]
+
+
 def test_a_questionnaires_limit_is_offered_and_presence_rules_out_conditioning():
     waves = [
         ("w1.csv", b"id,friend1,friend2\na,b,c\nb,a,\nc,,"),

@@ -38,7 +38,57 @@ class FileChoices(Step):
                 for places, codes in undeclared
             )
             raise ValueError(f"First say below what these mean: {listed}.")
-        self.job.start(lambda *_: upload.build(), self._add, label="Building the data set…")
+
+        def work(*_: object) -> sc.Data | sc.DoubtfulNames:
+            try:
+                return upload.build()
+            except sc.DoubtfulNames as doubt:
+                return doubt
+
+        self.job.start(work, self._built, label="Building the data set…")
+
+    def _built(self, result: sc.Data | sc.DoubtfulNames) -> None:
+        if isinstance(result, sc.Data):
+            self._add(result)
+        else:
+            self.put_upload(
+                replace(self.upload, doubtful_names={**self.upload.doubtful_names, **result.meant})
+            )
+            self.job.message.say("Say above who is meant, and press “Use these data” again.", "warning")
+
+    def _names(self, form: Form) -> str:
+        doubts, said = self.upload.doubtful_names, self.upload.spellings
+        if not doubts:
+            return ""
+        unsaid = [name for name in doubts if name not in said]
+
+        def say(spellings: dict[str, str]) -> None:
+            self.put_upload(self.upload.spelling(spellings))
+
+        def choice(name: str) -> str:
+            options = {**{right: right for right in doubts[name]}, name: "somebody else"}
+            return form.choice(
+                f"“{name}” is",
+                options if name in said else {"": "choose…", **options},
+                said.get(name, ""),
+                lambda right: say({name: right} if right else {}),
+                wanted=name not in said,
+            )
+
+        which = "the rest" if said else "all"
+        buttons = row(
+            form.button(
+                f"Correct {which} to the likeliest name",
+                lambda: say({name: doubts[name][0] for name in unsaid}),
+            ),
+            form.button(f"Keep {which} as other people", lambda: say({name: name for name in unsaid})),
+        )
+        return stack(
+            "<b>Names that may be misspelt</b>",
+            row(*map(choice, doubts)),
+            buttons * (len(unsaid) > 1),
+            look="card",
+        )
 
     def _doubts(self, form: Form) -> str:
         """One button for the usual answer, as a survey has the same codes in all its columns."""
@@ -93,4 +143,5 @@ class FileChoices(Step):
                 "Check each variable's role and codes first. Tables with the same name make one variable."
             ),
             self._doubts(form),
+            self._names(form),
         )

@@ -37,6 +37,8 @@ class Upload:
     presence_option: int = 1
     without_row: str | None = None
     title: str = "My data"
+    doubtful_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # With who may be meant.
+    spellings: Mapping[str, str] = field(default_factory=dict)
 
     def reading(self, files: Files = (), options: Mapping[str, Mapping[str, Any]] | None = None) -> Self:
         """With more files, or other options for some. Slow. A file replaces an earlier one of its name."""
@@ -61,8 +63,8 @@ class Upload:
             else:
                 parts = [entry.table]
             entries += [entry._replace(table=part) for part in parts]
-        choices = {name: getattr(earlier, name) for name in ("title", "presence_option", "without_row")}
-        return replace(self, entries=tuple(entries), **choices)
+        choices = ("title", "presence_option", "without_row", "doubtful_names", "spellings")
+        return replace(self, entries=tuple(entries), **{name: getattr(earlier, name) for name in choices})
 
     @property
     def groups(self) -> list[list[int]]:
@@ -116,6 +118,9 @@ class Upload:
         found = [(at, [code for code, kind in self.meanings(at).items() if not kind]) for at in self.groups]
         return [(places, codes) for places, codes in found if codes]
 
+    def spelling(self, spellings: Mapping[str, str]) -> Self:
+        return replace(self, spellings={**self.spellings, **spellings})
+
     def build(self) -> sc.Data:
         upload = self
         for places in self.groups:
@@ -123,7 +128,12 @@ class Upload:
                 # A wave that was added later takes the codes of the others.
                 upload = upload.declaring(places, {})
         tables = [entry.table for entry in upload.entries]
-        data = sc.build_data(tables, without_row=self.without_row, presence_option=self.presence_option)
+        data = sc.build_data(
+            tables,
+            without_row=self.without_row,
+            spellings=self.spellings,
+            presence_option=self.presence_option,
+        )
         return data.described(title=self.title)
 
     def _declared(self, places: list[int]) -> dict[Code, str]:

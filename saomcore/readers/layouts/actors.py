@@ -116,6 +116,7 @@ def _long(body: Grid, headings: list[str], columns: list[int], owner: int, wave:
     for at in np.flatnonzero(pd.DataFrame({"actor": rows, "wave": body.cells[:, wave]}).duplicated())[:1]:
         raise ValueError(f"Line {body.lines[at]} gives actor {actors[rows[at]]!r} a second row for one wave.")
     waves, notes = rows_by_wave(body, wave)
+    by_wave = tuple(tuple(actors[row] for row in rows[chosen]) for chosen in waves.values())
     for column in columns:
         cells = np.zeros((len(actors), len(waves)), dtype=body.cells.dtype)
         for at, chosen in enumerate(waves.values()):
@@ -127,7 +128,7 @@ def _long(body: Grid, headings: list[str], columns: list[int], owner: int, wave:
         if ((cells == one) | (cells == BLANK)).all():
             note = "No actor's value changes, so it was read as constant."
             piece = replace(piece, values=replace(values, cells=one), waves=None, notes=(*notes, note))
-        yield piece
+        yield replace(piece, ids_by_wave=by_wave)
 
 
 def _spells_by_actor(body: Grid, columns: list[int], owner: int) -> Piece:

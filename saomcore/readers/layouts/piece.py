@@ -1,7 +1,8 @@
 """What a sheet is cut into, and the checks on its columns that all layouts share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ class Piece:
     `values` has a row per actor or, in the layouts that list pairs, a row per pair and at most one column.
     There `pairs` holds the cells that name sender and receiver, and `ids` the actors named outside a pair.
     Nominations also keep their `choices`: the cells of each row, the sender's first.
+    A long table keeps its `ids_by_wave`: those who have a row at each.
     `name` is None where the sheet's name serves, and `waves` where the sheet does not number them.
     """
 
@@ -35,11 +37,31 @@ class Piece:
     headings: tuple[str, ...] | None = None
     notes: tuple[str, ...] = ()
     choices: np.ndarray | None = None
+    ids_by_wave: tuple[Ids, ...] = ()
     spelling: Mapping[str, str] = field(default_factory=dict)
 
     def named(self, cells: np.ndarray) -> list[str]:
         """The actors in these cells of `pairs` or `choices`."""
         return [self.spelling.get(name, name) for name in self.values.ids(cells)]
+
+    @property
+    def rosters(self) -> tuple[Ids, ...]:
+        """Groups of ids that have a row side by side, and so are different actors."""
+        if self.layout == "edges" and not self.ordered:
+            return ()
+        return self.ids_by_wave or (self.ids or (),)
+
+    def respelt(self, spelling: Mapping[str, str]) -> Self:
+        """With these ids replaced. A long table's rows that then belong to one actor are joined."""
+        names = [spelling.get(name, name) for name in self.ids or ()]
+        values = self.values
+        if self.ids_by_wave and len(set(names)) < len(names):
+            rows = pd.DataFrame(values.cells).replace(BLANK, np.nan).groupby(np.array(names), sort=False)
+            if (torn := (rows.nunique() > 1).any(axis=1)).any():
+                raise ValueError(f"Correct the spelling of {listing(torn.index[torn])} in the file itself.")
+            cells = rows.max().fillna(BLANK).to_numpy(values.cells.dtype)
+            values = replace(values, cells=cells, lines=np.zeros(len(cells), dtype=int))
+        return replace(self, values=values, ids=self.ids and tuple(dict.fromkeys(names)), spelling=spelling)
 
 
 def ids_in(body: Grid, column: int) -> Ids:
