@@ -17,6 +17,8 @@ from .missing import is_word_for_nobody
 if TYPE_CHECKING:
     from .table import Table
 
+_MOST_NAMED = 4
+
 
 def plain(text: str) -> str:
     """Without what typing and spreadsheets vary: capitals, spaces, a stray stop, and leading zeros."""
@@ -60,8 +62,10 @@ def respelt(
     if not spelling:
         return list(tables), notes
     mended = [replace(table, piece=table.piece and table.piece.respelt(spelling)) for table in tables]
-    first = min(spelling)
-    others = f"; likewise {listing(sorted(spelling)[1:], 3)}" * (len(spelling) > 1)
+    # A correction changes more than a capital does, so it is named first.
+    first, *rest = sorted(spelling, key=lambda name: (plain(name) == plain(spelling[name]), name))
+    others = "".join(f", {name!r} as {spelling[name]!r}" for name in rest[:_MOST_NAMED])
+    others += f", and likewise {len(rest) - _MOST_NAMED:,} more" * (len(rest) > _MOST_NAMED)
     return mended, [*notes, f"The id {first!r} was read as {spelling[first]!r}{others}."]
 
 

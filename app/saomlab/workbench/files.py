@@ -69,7 +69,7 @@ class FileChoices(Step):
             options = {**{right: right for right in doubts[name]}, name: "somebody else"}
             return form.choice(
                 f"“{name}” is",
-                options if name in said else {"": "choose…", **options},
+                options if name in said else {"": f"{doubts[name][0]}? Choose…", **options},
                 said.get(name, ""),
                 lambda right: say({name: right} if right else {}),
                 wanted=name not in said,
