@@ -128,6 +128,16 @@ def test_misspelt_names_are_settled_on_the_page():
     assert network.codes[0].tolist() == [[0, 1, 1], [1, 0, 0], [1, 1, 0]]
 
 
+def test_reset_returns_to_the_last_preset_and_keeps_the_fits():
+    user = User("data=class&model=model2&seed=5").go("specify").use("Model", "model1")
+    fit = user.fit("friendship ~ density + recip + transTrip")
+    user.go("specify").use("Formulas", "friendship ~ density + cycle3").use("Formulas", "friendship ~ typo")
+    assert user.sees("friendship ~ typo")
+    user.use("Reset")
+    assert user.visitor.query == "page=estimate&data=class&model=model1&seed=1"
+    assert user.desk.fit is fit and not user.sees("typo")
+
+
 def test_a_questionnaires_limit_is_offered_and_presence_rules_out_conditioning():
     waves = [
         ("w1.csv", b"id,friend1,friend2\na,b,c\nb,a,\nc,,"),

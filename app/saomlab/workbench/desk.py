@@ -25,6 +25,7 @@ class Study:
     specification: Specification
     before: tuple[tuple[sc.Data, Specification], ...] = ()
     start: Mapping[str, float] = field(default_factory=dict)  # Where a link says that the search began.
+    last_preset: str | None = None  # The one that the model was changed from.
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +92,14 @@ class Desk:
         return self._with(key, Study(data, presets.get(self.preset or "", presets["model2"]).specification))
 
     def specifying(self, specification: Specification) -> Self:
-        study = replace(self.study, specification=specification.checked(self.data), start={})
-        return self._with(self.chosen, study)
+        checked, last = specification.checked(self.data), self.preset or self.study.last_preset
+        return self._with(self.chosen, replace(self.study, specification=checked, start={}, last_preset=last))
+
+    def resetting(self) -> Self:
+        """With the model and its options as the last preset had them. Data and fits stay."""
+        preset = self.presets.get(self.preset or self.study.last_preset or "")
+        desk = self.specifying(preset.specification if preset else Specification.basic(self.data))
+        return replace(desk, seed=Desk.seed, warm_start=Desk.warm_start)
 
     def starting_at(self, params: Mapping[str, float]) -> Self:
         return self._with(self.chosen, replace(self.study, start=params))
@@ -109,12 +116,14 @@ class Desk:
         if self.chosen in sc.EXAMPLES:
             return self.adding(data.described(title=f"{data.title.split(' (')[0]}, changed"), kept)
         before = (*self.study.before, (self.data, old))[-_UNDO_STEPS:]
-        return self._with(self.chosen, Study(data, kept, before))
+        return self._with(self.chosen, Study(data, kept, before, last_preset=self.study.last_preset))
 
     def undoing(self) -> Self:
         *before, (data, specification) = self.study.before
         kept = self.specification if self.specification.suits(data) else specification
-        return self._with(self.chosen, Study(data, kept.checked(data), tuple(before)))
+        return self._with(
+            self.chosen, Study(data, kept.checked(data), tuple(before), last_preset=self.study.last_preset)
+        )
 
     def without_study(self) -> Self:
         others = {key: study for key, study in self.studies.items() if key != self.chosen}

@@ -66,6 +66,9 @@ class Form(Component):
                 self._faults[name] = _Fault(str(error), value, replaces)
             self.refresh()
 
+    def forget_faults(self) -> None:
+        self._faults = {}
+
     def _handle_msg(self, message: list[str]) -> None:
         name, value = message
         if name in self._actions:  # It may have gone while the click was on its way.

@@ -49,7 +49,7 @@ class Preparing(Step):
         self._data: sc.Data | None = None
         self._draft: dict[str, str] = {}
         self._dropped: set[int] = set()
-        self.jobs = {part: Job(cancellable=False) for part in ("select", "transform", "variables")}
+        self.jobs = {part: Job() for part in ("select", "transform", "variables")}
         self.layout = filling(
             self.form(self._selection),
             self.jobs["select"],

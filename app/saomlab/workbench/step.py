@@ -56,12 +56,18 @@ class Step:
     def model_choice(self, form: Form) -> str:
         presets, chosen = self.desk.presets, self.desk.preset
         titles = {name: preset.title for name, preset in presets.items()}
-        return form.choice(
+        choice = form.choice(
             "Model",
             titles if chosen else {"": "Your own model", **titles},
             chosen or "",
             lambda name: self.bench.specify(presets[name].specification) if name else None,
         )
+        return choice + form.button("Reset", self.reset)
+
+    def reset(self) -> None:
+        for form in self.forms:
+            form.forget_faults()
+        self.bench.put(self.desk.resetting())
 
 
 def filling(*parts: Any, **params: Any) -> pn.Column:
