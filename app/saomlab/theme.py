@@ -56,6 +56,7 @@ MATERIAL = {
         # Material UI shows the keyboard's focus only by a faint, pulsing ripple.
         "components": {
             "MuiButton": {"styleOverrides": {"root": {"lineHeight": 1.45}}},
+            "MuiFormControlLabel": {"styleOverrides": {"label": {"fontSize": "inherit"}}},
             "MuiButtonBase": {
                 "defaultProps": {"disableRipple": True},
                 "styleOverrides": {

@@ -84,11 +84,11 @@ function paint() {
   function arrow(key) {
     const [i, j] = [Math.floor(key / count), key % count]
     const mutual = state.ties.has(key) && state.ties.has(j * count + i)
-    let look = {colour: neutral, width: thin * (mutual ? 2 : 0.85), alpha: (mutual ? 1 : 0.65) * (marks.fade ? 0.3 : 1)}
+    let look = {colour: neutral, width: thin * (mutual ? 2 : 0.85), alpha: marks.fade ? 0.25 : 1}
     if (marked.has(key)) look = {...marked.get(key), width: thin * marked.get(key).width}
     else if (state.changed.has(key)) {
       const there = state.ties.has(key)
-      look = {colour: there ? models.added : models.dropped, width: 0.5 + thin, alpha: 0.85, dash: !there}
+      look = {colour: there ? models.added : models.dropped, width: 0.5 + thin, dash: !there}
     }
     const length = Math.hypot(xs[j] - xs[i], ys[j] - ys[i]) || 1
     const [dx, dy] = [(xs[j] - xs[i]) / length, (ys[j] - ys[i]) / length]
