@@ -30,6 +30,18 @@ def test_the_paths_and_readings_are_the_cores(visit):
     )
 
 
+def test_a_link_holds_the_speed_and_reset_restores_it(visit):
+    page = visit("sde")
+    page.get_by_role("combobox", name="Speed").select_option("0.5")
+    page.get_by_role("button", name="Back").click()
+    page.keyboard.press("-")
+    expect(page).to_have_url(re.compile("speed=0.25"))
+    again = visit(url=page.url)
+    expect(again.get_by_role("combobox", name="Speed")).to_have_value("0.25")
+    again.get_by_role("button", name="Reset").click()
+    expect(again.get_by_role("combobox", name="Speed")).to_have_value("1")
+
+
 def test_the_worked_example_shows_the_papers_figures(visit):
     page = visit("sde")
     page.get_by_role("button", name="One actor").click()

@@ -12,6 +12,7 @@ from saomlab.explorers import address, frame
 from saomlab.text import Message
 from saomlab.widgets import Choice, Playback, Slider, button
 from saomlab.widgets.controls import bind
+from saomlab.widgets.playback import SPEEDS
 
 
 class Preset(NamedTuple):
@@ -38,6 +39,7 @@ class Explorer(pn.viewable.Viewer):
     """
 
     preset = param.String()
+    speed = param.Selector(default=1, objects=list(SPEEDS), doc="Of the playback, if there is one.")
 
     presets: ClassVar[dict[str, Preset]] = {}
     main_controls: ClassVar[Sequence[str]] = ()
@@ -106,6 +108,7 @@ class Explorer(pn.viewable.Viewer):
         """A playback control whose position is the setting `name`."""
         playback = Playback(**params)
         bind(playback, self, name, "position")
+        bind(playback, self, "speed", "speed")
         self._playbacks.append(playback)
         return playback
 
@@ -198,7 +201,8 @@ class Explorer(pn.viewable.Viewer):
         if self._view is None:
             self._view = (frame.page if self.controls is None else frame.embedded)(self, self.picture())
             self._redraw({*self.setting_names(), *self.private})
-            self.param.watch(self._on_change, [*self.setting_names(), *self.private])
+            drawn = [name for name in self.setting_names() if name != "speed"]
+            self.param.watch(self._on_change, [*drawn, *self.private])
         return self._view
 
     def _start_from(self, preset: str, settings: Mapping[str, Any]) -> None:

@@ -6,7 +6,6 @@ const ICONS = {
   step: "M8.5 5.5 10 4l8 8-8 8-1.5-1.5L15 12z",
   end: "M16 5h2v14h-2zM5 5v14l10-7z",
 }
-const SPEEDS = [0.25, 0.5, 1, 2, 4, 16, 64]
 const icon = (name) => `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`
 const control = (name, label, key) =>
   `<button class="${name}" aria-label="${label}" title="${label} (${key})">${icon(name)}</button>`
@@ -38,7 +37,7 @@ export function render({model, el, view}) {
     ${control("step", "Step", "→")}${control("end", "To the end", "End")}
     <input type="range" min="0" aria-label="Position"><output aria-live="off"></output>
     <select aria-label="Speed" title="Speed (+ and −)">
-      ${SPEEDS.map((speed) => `<option value="${speed}" ${speed === 1 ? "selected" : ""}>${speed}×</option>`).join("")}
+      ${model.speeds.map((speed) => `<option value="${speed}" ${speed === model.speed ? "selected" : ""}>${speed}×</option>`).join("")}
     </select></div>`
   const [bar, scrub, caption, speed, play] =
     [".bar", "input", "output", "select", ".play"].map((selector) => el.querySelector(selector))
@@ -89,7 +88,7 @@ export function render({model, el, view}) {
     let before = null
     animation = requestAnimationFrame(function advance(now) {
       // A tab that was hidden carries on from where it was.
-      spend(Math.min(now - (before ?? now), 250) / 1000 * model.pace * speed.value)
+      spend(Math.min(now - (before ?? now), 250) / 1000 * model.pace * model.speed)
       before = now
       if (cursor >= model.end || !bar.isConnected) return rest(cursor)
       draw()
@@ -97,7 +96,7 @@ export function render({model, el, view}) {
     })
   }
 
-  const changeSpeed = (by) => speed.selectedIndex = Math.max(0, Math.min(SPEEDS.length - 1, speed.selectedIndex + by))
+  const changeSpeed = (by) => model.speed = model.speeds[speed.selectedIndex + by] ?? model.speed
   const actions = {
     start: () => rest(0),
     back: () => rest(Math.min(cursor, model.end) - 1),
@@ -124,6 +123,7 @@ export function render({model, el, view}) {
     draw()
   }
   scrub.onchange = () => rest(scrub.valueAsNumber)
+  speed.onchange = () => model.speed = Number(speed.value)
   for (const use of ["pointerdown", "focusin"]) {
     bar.addEventListener(use, () => bars.unshift(...bars.splice(bars.indexOf(bar), 1)))
   }
@@ -136,6 +136,7 @@ export function render({model, el, view}) {
     cursor = model.position
     draw()
   })
+  model.on("speed", () => speed.value = model.speed)
   model.on("playing", () => {
     followPlaying()
     if (!model.playing && cursor !== model.position) rest(cursor)

@@ -9,6 +9,8 @@ from bokeh.models import CustomJS
 from saomlab import theme
 from saomlab.widgets.base import Component
 
+SPEEDS = (0.25, 0.5, 1, 2, 4, 16, 64)
+
 
 class Playback(Component):
     """Play, step, back, scrub and speed, over the positions 0 to `end`."""
@@ -17,6 +19,8 @@ class Playback(Component):
     end = param.Integer(100, bounds=(0, None))
     playing = param.Boolean(False)
     pace = param.Number(10.0, doc="Positions per second at normal speed.")
+    speed = param.Number(1)
+    speeds = param.List(list(SPEEDS))
     durations = param.List([], doc="How long each position lasts, in units of 1 / pace; by default 1.")
     caption = param.String("Step", doc="The word before the position.")
     unit = param.Number(1.0, doc="The caption shows the position times this.")

@@ -70,7 +70,9 @@ class WeightSliders:
             sizing_mode="stretch_width", margin=0, stylesheets=[] if only else [frame.SPREADS, _FADE]
         )
         self._follow()
-        explorer.param.watch(self._follow, [n for n in explorer.param if n not in ("name", "step", "seed")])
+        explorer.param.watch(
+            self._follow, [n for n in explorer.param if n not in ("name", "step", "speed", "seed")]
+        )
 
     def _follow(self, *_: object) -> None:
         try:
