@@ -160,7 +160,10 @@ def test_a_link_reproduces_a_widget_in_a_lesson(visit):
     lesson = COURSE.lessons["noise"]
     name = next(name for name, widget in lesson.widgets.items() if "feedback" in widget.controls)
     page = visit("course", lesson="noise", at=name)
-    slider = page.get_by_role("slider", name="Feedback").first
+    # Its neighbour has such a slider too, and may be drawn first.
+    sliders = page.get_by_role("slider", name="Feedback")
+    expect(sliders.nth(1)).to_be_attached()
+    slider = sliders.first
     slider.fill("-0.75")
     expect(page).to_have_url(re.compile(f"at={name}&.*feedback=-0.75"))
     page.goto(page.url)
