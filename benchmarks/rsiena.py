@@ -1,7 +1,7 @@
 """Our speed against RSiena 1.6.2, in the same run. Needs R with RSiena, and the real data.
 
     python benchmarks/rsiena.py fits [CASE ... | all] [--seeds 5]
-    python benchmarks/rsiena.py runs [CASE ... | effects | all] [--runs 500] [--peer-runs 40]
+    python benchmarks/rsiena.py runs [CASE ... | effects | all] [--runs 500] [--peer-runs 100]
 
 `fits` is the wall time of a default fit: ours with the model's construction, as the median over seeds, and
 one call of siena07 alone. `runs` is the CPU time of one run with scores, also of cusna if it is installed.
@@ -51,6 +51,7 @@ S50 = {
     ],
 }
 RUN_CASES = {"textbook-model2": "fits", "paper-coevolution": "effects"}
+ROUNDS = 7
 
 TIME_A_FIT = """
 algorithm$nsub <- {subphases}
@@ -58,17 +59,18 @@ algorithm$n3 <- {final_runs}
 took <- system.time(fit <- siena07(algorithm, data = data, effects = effects, batch = TRUE, silent = TRUE))
 cat("\\n", took[["elapsed"]], fit$n, fit$tconv.max)
 """
-# Phase 3 alone. The difference between a long and a short one leaves out what setting up costs.
+# Phase 3 alone. The clock is read as each run begins, which leaves out setting up and the first five runs.
 TIME_RUNS = """
 algorithm$nsub <- 0
-cpu <- function(runs) {{
-  algorithm$n3 <- runs
-  took <- system.time(siena07(algorithm, data = data, effects = effects, batch = TRUE, silent = TRUE))
-  took[["user.self"]] + took[["sys.self"]]
+algorithm$n3 <- 6 + {runs}
+began <- c()
+algorithm$FRAN <- function(...) {{
+  began <<- c(began, sum(proc.time()[c("user.self", "sys.self")]))
+  RSiena:::simstats0c(...)
 }}
-warm <- cpu(5)
-short <- cpu(5)
-cat("\\n", (cpu(5 + {runs}) - short) / {runs})
+fit <- siena07(algorithm, data = data, effects = effects, batch = TRUE, silent = TRUE)
+stopifnot(length(began) == algorithm$n3)
+cat("\\n", mean(tail(diff(began), {runs})))
 """
 
 
@@ -153,32 +155,41 @@ def cusna_per_run(model, params, runs):
     return cpu_per_run(lambda count: peer.simulate(params.to_numpy(float), count), runs)
 
 
-def compare_runs(name, model, params, options, *, with_cusna=False):
-    ours = cpu_per_run(lambda count: model.simulate(params, runs=count, seed=1, threads=1), options.runs)
-    line, ratio = f"{name:44} {1000 * ours:7.3f} ms", None
+def compare_runs(name, model, params, options, *, rounds=1, with_cusna=False):
+    """The median ratio of rounds in which we and RSiena take turns, since a machine's speed drifts."""
+
+    def ours():
+        return cpu_per_run(lambda count: model.simulate(params, runs=count, seed=1, threads=1), options.runs)
+
     if sc.rsiena_lacks(model):
-        line += "   RSiena lacks it"
-    else:
-        try:
-            script = sc.r_model_script(model, start_params=params)
-            (theirs,) = in_r(script.then(TIME_RUNS.format(runs=options.peer_runs)))
-            ratio = theirs / ours
-            line += f"   RSiena {1000 * theirs:7.1f} ms, ratio {ratio:4.0f}"
-        except Aborted as words:
-            line += f"   RSiena aborted: {words}"
-    print(line, flush=True)
+        print(f"{name:44} {1000 * ours():7.3f} ms   RSiena lacks it", flush=True)
+        return None
+    script = sc.r_model_script(model, start_params=params).then(TIME_RUNS.format(runs=options.peer_runs))
+    try:
+        times = np.array([(ours(), *in_r(script)) for _ in range(rounds)])
+    except Aborted as words:
+        print(f"{name:44} RSiena aborted: {words}", flush=True)
+        return None
+    ratios, (our_time, their_time) = times[:, 1] / times[:, 0], 1000 * np.median(times, axis=0)
+    spread = f" ({ratios.min():.0f} to {ratios.max():.0f})" * (rounds > 1)
+    print(
+        f"{name:44} {our_time:7.3f} ms   RSiena {their_time:7.1f} ms, ratio {np.median(ratios):4.0f}{spread}",
+        flush=True,
+    )
     if with_cusna:
         theirs = cusna_per_run(model, params, options.peer_runs) if find_spec("cusna") else np.nan
         print(f"{'':57}cusna  {1000 * theirs:7.1f} ms")
-        hold(f"One run of {name}, cusna over ours", theirs / ours, at_least=100)
-    return ratio
+        hold(f"One run of {name}, cusna over ours", theirs / ours(), at_least=100)
+    return np.median(ratios)
 
 
 def run_mode(wanted, options):
     for name, kind in RUN_CASES.items():
         if {name, "all"} & set(wanted):
             model, figures, _ = load_case(kind, name)
-            ratio = compare_runs(name, model, figures["theta"], options, with_cusna=len(model.equations) == 1)
+            ratio = compare_runs(
+                name, model, figures["theta"], options, rounds=ROUNDS, with_cusna=len(model.equations) == 1
+            )
             hold(f"One run of {name}, RSiena over ours", ratio or np.nan, at_least=50)
     ratios = {
         label: compare_runs(label, model, params, options)
@@ -202,7 +213,7 @@ def main():
     parser.add_argument("cases", nargs="*", help="cases, or for `runs` also the names of single effects")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--runs", type=int, default=500)
-    parser.add_argument("--peer-runs", type=int, default=40)
+    parser.add_argument("--peer-runs", type=int, default=100)
     parser.add_argument("--trial", action="store_true", help="cut RSiena's fit short, to see that all works")
     options = parser.parse_args()
     if not REAL_DATA.exists():
