@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [PART ...]
 
-All parts take about 35 minutes, most of it RSiena's. The exit status is 1 if a target is missed or a part
+All parts take about 45 minutes, most of it RSiena's. The exit status is 1 if a target is missed or a part
 fails. Each part's script has further options.
 """
 
