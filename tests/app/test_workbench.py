@@ -138,6 +138,20 @@ def test_reset_returns_to_the_last_preset_and_keeps_the_fits():
     assert user.desk.fit is fit and not user.sees("typo")
 
 
+def test_reset_after_returning_to_a_fit():
+    user = User()
+    fit = user.fit("friendship ~ density + recip + transTrip")
+    desk = user.use("Model", "model2").desk
+    assert desk.returning_to(fit).resetting().preset == "model2"
+
+
+def test_reset_without_a_preset_keeps_the_questionnaires_limit(own):
+    desk = own.desk
+    typed = replace(desk.specification, formulas=("friends ~ density + cycle3",), max_outdegree=20)
+    reset = desk.adding(desk.data, typed).resetting()
+    assert (reset.preset, reset.specification.max_outdegree) == ("basic", 20)
+
+
 def test_a_questionnaires_limit_is_offered_and_presence_rules_out_conditioning():
     waves = [
         ("w1.csv", b"id,friend1,friend2\na,b,c\nb,a,\nc,,"),

@@ -92,13 +92,14 @@ class Desk:
         return self._with(key, Study(data, presets.get(self.preset or "", presets["model2"]).specification))
 
     def specifying(self, specification: Specification) -> Self:
-        checked, last = specification.checked(self.data), self.preset or self.study.last_preset
-        return self._with(self.chosen, replace(self.study, specification=checked, start={}, last_preset=last))
+        study = replace(self.study, specification=specification.checked(self.data), start={})
+        return self._with(self.chosen, study)
 
     def resetting(self) -> Self:
         """With the model and its options as the last preset had them. Data and fits stay."""
-        preset = self.presets.get(self.preset or self.study.last_preset or "")
-        desk = self.specifying(preset.specification if preset else Specification.basic(self.data))
+        presets = self.presets
+        preset = presets.get(self._origin or "") or presets.get("basic")
+        desk = self.specifying(preset.specification if preset else self.specification)
         return replace(desk, seed=Desk.seed, warm_start=Desk.warm_start)
 
     def starting_at(self, params: Mapping[str, float]) -> Self:
@@ -116,14 +117,12 @@ class Desk:
         if self.chosen in sc.EXAMPLES:
             return self.adding(data.described(title=f"{data.title.split(' (')[0]}, changed"), kept)
         before = (*self.study.before, (self.data, old))[-_UNDO_STEPS:]
-        return self._with(self.chosen, Study(data, kept, before, last_preset=self.study.last_preset))
+        return self._with(self.chosen, Study(data, kept, before))
 
     def undoing(self) -> Self:
         *before, (data, specification) = self.study.before
         kept = self.specification if self.specification.suits(data) else specification
-        return self._with(
-            self.chosen, Study(data, kept.checked(data), tuple(before), last_preset=self.study.last_preset)
-        )
+        return self._with(self.chosen, Study(data, kept.checked(data), tuple(before)))
 
     def without_study(self) -> Self:
         others = {key: study for key, study in self.studies.items() if key != self.chosen}
@@ -212,7 +211,14 @@ class Desk:
             **{id(fit): fit.model.data.n_waves * fit.model.data.n_actors**2 for fit in self.fits.values()},
         }
 
+    @property
+    def _origin(self) -> str | None:
+        """The preset that the model is, or was last."""
+        return self.preset or self.study.last_preset
+
     def _with(self, key: str, study: Study) -> Self:
+        if key in self.studies:
+            study = replace(study, last_preset=replace(self, chosen=key)._origin)
         return replace(self, studies={**self.studies, key: study}, chosen=key)
 
 
