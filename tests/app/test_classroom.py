@@ -208,7 +208,7 @@ def test_sweeps_in_three_tabs_make_way_for_a_fit_and_simulate_nothing_in_its_tur
     def sweep(allowance):
         with suppress(sc.Cancelled), allowance.working(stop) as cancel:
             grid = {"friendship: recip": np.linspace(0, 2, 20)}
-            sc.sweep(model, grid, runs=5000, cancel=cancel, progress=lambda *_: swept.append(1))
+            sc.sweep(model, grid, runs=5000, cancel=cancel, progress=lambda *_: swept.append(allowance))
 
     def fit(allowance):
         with allowance.working(stop) as cancel:
@@ -223,7 +223,8 @@ def test_sweeps_in_three_tabs_make_way_for_a_fit_and_simulate_nothing_in_its_tur
     for thread in threads:
         thread.start()
     try:
-        until(lambda: swept and greedy.jobs == 3)
+        # A sweep has all its threads only once it is under way.
+        until(lambda: set(swept) == set(tabs) and greedy.jobs == 3)
         (fitting := threading.Thread(target=fit, args=(modest,), daemon=True)).start()
         until(lambda: modest._share.waiting_threads)
         with seats.turns._changed:
