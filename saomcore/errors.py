@@ -21,9 +21,9 @@ class DoubtfulNames(ValueError):
         self.meant = meant
 
 
-def with_hint(message: str, python: str) -> ValueError:
+def with_hint(fault: str | ValueError, python: str) -> ValueError:
     """An error whose words suit the dashboard too. What to type in Python shows only in a traceback."""
-    error = ValueError(message)
+    error = ValueError(fault) if isinstance(fault, str) else fault
     error.add_note(f"In Python: {python}")
     return error
 

@@ -18,7 +18,7 @@ from ..data.ids import Ids
 BLANK = 0
 MAX_CELLS = (MAX_ACTORS + 100) ** 2
 
-_NOT_AVAILABLE = [
+NOT_AVAILABLE = [
     "",
     "NA",
     "na",
@@ -176,7 +176,7 @@ def _clean(text: str) -> str:
 
 
 def _parse(labels: pd.Series, decimal: str | None, commas: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    missing = labels.isin(_NOT_AVAILABLE).to_numpy()
+    missing = labels.isin(NOT_AVAILABLE).to_numpy()
     numbers = np.array(_floats(labels))
     ambiguous = np.zeros(len(labels), dtype=bool)
     odd = labels[np.isnan(numbers) & ~missing]

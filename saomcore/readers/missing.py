@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .grid import Grid
+from .grid import NOT_AVAILABLE, Grid
 
 NOBODY = ("-", "none", "nobody", "no one")
 _NINES = (9, 77, 88, 97, 98, 99, 888, 997, 998, 999, 9999, 99999)
@@ -13,6 +13,7 @@ _WORDS = [
     for word in ("absent", "missing", "refused", "no answer", "unknown")
     for typed in (str.lower, str.capitalize, str.upper)
 ]
+_NO_NAMES = {word.casefold() for word in (*NOBODY, *_WORDS, *NOT_AVAILABLE)}
 _SHORT_SCALE = 12
 
 
@@ -26,7 +27,7 @@ def usual_codes(grid: Grid) -> np.ndarray:
 
 def is_word_for_nobody(text: str) -> bool:
     """Whether it stands in a name's place, for no friend or no answer."""
-    return text.casefold() in (*NOBODY, *_WORDS, "null", "nan", "n/a", "na")
+    return text.casefold() in _NO_NAMES
 
 
 def outlying_codes(values: np.ndarray) -> list[float]:

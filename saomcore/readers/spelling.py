@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..data.ids import Ids, listing
-from ..errors import DoubtfulNames
+from ..errors import DoubtfulNames, with_hint
 from .lookalikes import likely_slips
 from .missing import is_word_for_nobody
 
@@ -97,8 +97,7 @@ def _corrections(
         name, (right, *_) = next(iter(meant.items()))
         more = f", and likewise {listing(list(meant)[1:], 5)}" * (len(meant) > 1)
         error = DoubtfulNames(f"{name!r} may be a slip for {right!r}{more}. Say who is meant.", meant)
-        error.add_note(f"In Python: spellings={ {name: right} }, or { {name: name} } for somebody else")
-        raise error
+        raise with_hint(error, f"spellings={ {name: right} }, or { {name: name} } for somebody else")
     return corrections
 
 

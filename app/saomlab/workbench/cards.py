@@ -92,7 +92,7 @@ class Cards(Step):
             self._codes(form, places, name),
         )
         # By the waves that were guessed, so that a row stays put while its wave is typed.
-        ordered = sorted(places, key=lambda at: self.upload.entries[at].origin[2] or ())
+        ordered = sorted(places, key=lambda at: self.upload.entries[at].origin.waves or ())
         files = [] if table.role == "ignore" else [self._file(form, at, name, len(places)) for at in ordered]
         return stack(controls, *files, look="card")
 

@@ -22,9 +22,18 @@ def is_project(name: str) -> bool:
     return name.lower().endswith(sc.PROJECT_SUFFIX)
 
 
+class Origin(NamedTuple):
+    """What a table was before any choice, to know it when it is read again."""
+
+    file: str
+    variable: str
+    waves: tuple[int, ...] | None
+    layout: str | None
+
+
 class Entry(NamedTuple):
     table: sc.Table
-    origin: tuple[Any, ...]  # What the table was before any choice, to know it when it is read again.
+    origin: Origin
     found: Mapping[Code, int]  # Counted once, as a matrix may have millions of cells.
 
 
@@ -46,7 +55,7 @@ class Upload:
         per_file = {**self.options, **(options or {})}
         entries = []
         for table in sc.read_tables(everything, per_file=per_file):
-            origin = (table.file, table.variable, table.waves, table.layout)
+            origin = Origin(table.file, table.variable, table.waves, table.layout)
             entries.append(Entry(table, origin, table.found_codes if "network" in table.roles else {}))
         classics = tuple(sc.find_classics(everything))
         return replace(self, files=everything, entries=tuple(entries), options=per_file, classics=classics)
